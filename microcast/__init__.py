@@ -1,0 +1,1 @@
+"""A temperature forecast for one garden, learned from its weather station."""

@@ -1,0 +1,3 @@
+from microcast.cli.app import main
+
+main()

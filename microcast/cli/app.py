@@ -1,0 +1,95 @@
+"""The `microcast` command. A subcommand's module is imported only when it runs, so that each starts quickly."""
+
+import sys
+from importlib import import_module
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperCommand, TyperGroup
+
+from microcast.errors import MicrocastError
+
+# Name -> the module in this package whose `app` is the command, and its line in `--help`.
+COMMANDS = {
+    "init": ("init", "Set up the place and the station."),
+    "forecast": ("forecast", "Show the latest 12-hour forecast."),
+    "report": ("report", "Score the week against the weather model."),
+    "outlook": ("outlook", "Look further: tomorrow, 15 days or 12 months."),
+    "status": ("status", "Show whether everything is running."),
+    "doctor": ("doctor", "Find what is wrong, and say how to mend it."),
+    "import": ("import_files", "Read station files."),
+    "export": ("export", "Write readings, forecasts or scores as CSV or Parquet."),
+    "backfill": ("backfill", "Fetch past readings and weather-model runs."),
+    "train": ("train", "Fit the forecaster now."),
+    "backtest": ("backtest", "Show what microcast would have gained in the past."),
+    "tune": ("tune", "Search for better settings."),
+    "backup": ("backup", "Copy the database now."),
+    "restore": ("restore", "Go back to a backup."),
+}
+
+
+def _added_commands() -> dict[str, Any]:
+    """Commands from the packages built on the core. Their modules must be quick to import, since `--help` does."""
+    from importlib.metadata import entry_points
+
+    return {point.name: point for point in entry_points(group="microcast.commands")}
+
+
+class LazyGroup(TyperGroup):
+    def list_commands(self, ctx: Any) -> list[str]:
+        first, *rest = COMMANDS
+        return [first, *_added_commands(), *rest]
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        """For listings, to which a core command's summary is enough."""
+        if cmd_name in COMMANDS and cmd_name not in self.commands:
+            return TyperCommand(cmd_name, help=COMMANDS[cmd_name][1])
+        return self._load(cmd_name)
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        if self._load(args[0]) is None:
+            # Typer suggests the nearest of these names.
+            self.commands = {name: self.get_command(ctx, name) for name in self.list_commands(ctx)}
+        return super().resolve_command(ctx, args)
+
+    def _load(self, name: str) -> Any:
+        if name not in self.commands:
+            if name in COMMANDS:
+                command_app = import_module(f"microcast.cli.{COMMANDS[name][0]}").app
+            elif point := _added_commands().get(name):
+                command_app = point.load()
+            else:
+                return None
+            self.commands[name] = typer.main.get_command(command_app)
+            self.commands[name].name = name
+        return self.commands[name]
+
+
+app = typer.Typer(cls=LazyGroup, name="microcast", no_args_is_help=True, pretty_exceptions_enable=False)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"microcast {version('microcast-weather')}")
+        raise typer.Exit
+
+
+@app.callback(epilog="Example: microcast demo")
+def options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """A 12-hour temperature forecast for your own garden, learned from your weather station."""
+
+
+def main() -> None:
+    try:
+        app(prog_name="microcast")
+    except MicrocastError as error:
+        sys.exit(f"{error.cause}\n{error.remedy}".strip())
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        sys.exit(f"{place}{error.strerror or error}.\nCheck the path, its permissions and the free disk space.")

@@ -1,0 +1,11 @@
+from typing import Literal
+
+from pydantic import Field
+
+from microcast.config.section import Section
+
+
+class Display(Section):
+    """How figures are shown. Stored and exported data is always metric."""
+
+    units: Literal["metric", "imperial"] = Field("metric", description="metric or imperial.")

@@ -1,0 +1,100 @@
+"""All sections together, and how they are read."""
+
+import tomllib
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic import Field, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, SettingsError
+
+from microcast.config.display import Display
+from microcast.config.forecast import Forecast
+from microcast.config.household import Alerts, Api, Backup, Mqtt
+from microcast.config.maximus import Maximus
+from microcast.config.outlook import Outlook
+from microcast.config.site import Site
+from microcast.config.station import Station
+from microcast.config.training import Training
+from microcast.errors import ConfigError
+from microcast.home import Home
+from microcast.weather_models import WEATHER_MODELS
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="MICROCAST_", env_nested_delimiter="__", extra="forbid", frozen=True, hide_input_in_errors=True
+    )
+
+    site: Site
+    station: Station = Field({}, validate_default=True)
+    forecast: Forecast = Field({}, validate_default=True)
+    training: Training = Field({}, validate_default=True)
+    maximus: Maximus = Field({}, validate_default=True)
+    outlook: Outlook = Field({}, validate_default=True)
+    display: Display = Field({}, validate_default=True)
+    alerts: Alerts = Field({}, validate_default=True)
+    mqtt: Mqtt = Field({}, validate_default=True)
+    api: Api = Field({}, validate_default=True)
+    backup: Backup = Field({}, validate_default=True)
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        return env_settings, init_settings
+
+    @property
+    def model_label(self) -> str:
+        """What stands wherever the weather model is named."""
+        label = WEATHER_MODELS[self.forecast.model].label
+        return f"simulated {label}" if self.site.simulated else label
+
+    @property
+    def credit(self) -> str:
+        """To be shown wherever the weather model's data is."""
+        if self.site.simulated:
+            return "Simulated station and weather model."
+        provider = WEATHER_MODELS[self.forecast.model].provider
+        licence = "CC BY-SA" if self.forecast.model.startswith("ukmo") else "CC BY"
+        return f"Weather data by {provider} through Open-Meteo.com ({licence} 4.0). {self.site.credit}".strip()
+
+    def secrets(self) -> list[str]:
+        """Every configured key, so that text from elsewhere can be cleaned of them."""
+        values = [value for _, section in self for _, value in section]
+        flat = [item for value in values for item in (value if isinstance(value, tuple) else (value,))]
+        return [item.get_secret_value() for item in flat if isinstance(item, SecretStr) and item]
+
+
+def parse_settings(tables: Mapping[str, Any], remedy: str = "Correct it and try again.") -> Settings:
+    """Check a config's tables, with the environment's overrides on top."""
+    try:
+        return Settings(**tables)
+    except ValidationError as error:
+        faults = "; ".join(_describe(fault) for fault in error.errors())
+        raise ConfigError(f"The config is wrong: {faults}.", remedy) from None
+    except SettingsError as error:
+        raise ConfigError(f"A MICROCAST_ variable is wrong: {error}.", 'Write a list as JSON: ["a", "b"].') from None
+
+
+def _describe(fault: Mapping[str, Any]) -> str:
+    section, *keys = fault["loc"]
+    place = f"[{section}] {keys[0]}" if keys else f"[{section}]"
+    known = {"missing": "is missing", "extra_forbidden": "is not a setting"}
+    return f"{place} {known.get(fault['type'], fault['msg'].removeprefix('Value error, ').removeprefix('Input '))}"
+
+
+def load_settings(home: Home) -> Settings:
+    try:
+        tables = tomllib.loads(home.config.read_text(encoding="utf-8-sig"))
+    except FileNotFoundError:
+        raise ConfigError(f"There is no config at {home.config}.", "Run `microcast init`.") from None
+    except UnicodeDecodeError:
+        raise ConfigError(f"{home.config} is not UTF-8 text.", "Save it again as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise ConfigError(f"{home.config} is not valid TOML: {error}.", "Text needs straight quotes.") from None
+    return parse_settings(tables, f"Correct it in {home.config}; config.example.toml explains every key.")

@@ -1,0 +1,1 @@
+"""Simulated stations and weather models, for the shipped prior, the demo and tests."""

@@ -1,0 +1,1 @@
+"""DuckDB. All SQL stands in this package; its functions take a connection from `database`."""

@@ -1,0 +1,28 @@
+-- Weather-model rows. A NULL available_at marks a stitched series or a reanalysis.
+CREATE TABLE model_rows (
+    model VARCHAR NOT NULL,
+    run_time TIMESTAMP,
+    available_at TIMESTAMP,
+    valid_time TIMESTAMP NOT NULL,
+    temperature_2m FLOAT,
+    surface_pressure FLOAT,
+    relative_humidity_2m FLOAT,
+    wind_speed_10m FLOAT,
+    precipitation FLOAT,
+    shortwave_radiation FLOAT,
+    dew_point_2m FLOAT,
+    cloud_cover FLOAT,
+    wind_direction_10m FLOAT,
+    pressure_msl FLOAT,
+    wind_gusts_10m FLOAT,
+    cloud_cover_low FLOAT,
+    cloud_cover_mid FLOAT,
+    cloud_cover_high FLOAT,
+    direct_radiation FLOAT,
+    diffuse_radiation FLOAT,
+    shortwave_radiation_instant FLOAT,
+    sunshine_duration FLOAT,
+    rain FLOAT,
+    snowfall FLOAT,
+    snow_depth FLOAT
+);

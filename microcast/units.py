@@ -1,0 +1,57 @@
+"""From the units that stations send to the metric ones that are stored."""
+
+import unicodedata
+from typing import TypeVar
+
+from microcast.errors import MicrocastError
+from microcast.series import Floats
+from microcast.variables import STATION_VARIABLES
+
+Values = TypeVar("Values", float, Floats)
+
+# Stored unit -> (scale, offset) -> spellings, as `_plain` leaves them. Metric = value * scale + offset.
+_SPELLINGS: dict[str, dict[tuple[float, float], tuple[str, ...]]] = {
+    "°C": {(1, 0): ("c", "degc", "celsius"), (5 / 9, -160 / 9): ("f", "degf", "fahrenheit"), (1, -273.15): ("k",)},
+    "%": {(1, 0): ("%", "%rh")},
+    "hPa": {
+        (1, 0): ("hpa", "mb", "mbar"),
+        (10, 0): ("kpa",),
+        (0.01, 0): ("pa",),
+        (33.86389, 0): ("inhg",),
+        (1.333224, 0): ("mmhg",),
+        (68.94757, 0): ("psi",),
+    },
+    "m/s": {
+        (1, 0): ("m/s", "mps", "ms"),
+        (1 / 3.6, 0): ("km/h", "km/hr", "kmh", "kph"),
+        (0.44704, 0): ("mph",),
+        (1852 / 3600, 0): ("kn", "kt", "kts", "knot", "knots"),
+        (0.3048, 0): ("ft/s",),
+    },
+    "°": {(1, 0): ("", "deg", "degrees", "ø")},
+    "W/m²": {(1, 0): ("w/m2", "w/m^2")},
+    "mm": {(1, 0): ("mm",), (10, 0): ("cm",), (25.4, 0): ("in", "inch", "inches")},
+}
+
+
+class UnknownUnitError(MicrocastError):
+    """A unit label that does not fit its variable."""
+
+
+def _plain(unit: str) -> str:
+    return unicodedata.normalize("NFKC", unit.replace("º", "°")).replace("°", "").replace(" ", "").casefold()
+
+
+def conversion(variable: str, unit: str) -> tuple[float, float] | None:
+    """The scale and offset that make a station variable metric, or None if `unit` is not one of its units."""
+    factors = _SPELLINGS[STATION_VARIABLES[variable]]
+    return next((factor for factor, spellings in factors.items() if _plain(unit) in spellings), None)
+
+
+def to_metric(variable: str, unit: str, values: Values) -> Values:
+    if (factor := conversion(variable, unit)) is None:
+        raise UnknownUnitError(
+            f"{unit!r} is not a known unit of {variable.replace('_', ' ')}.",
+            f"Set the station to {STATION_VARIABLES[variable]}.",
+        )
+    return values * factor[0] + factor[1]

@@ -1,0 +1,79 @@
+import os
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import hypothesis
+import pytest
+import tomlkit
+
+from microcast.config import load_settings
+from microcast.home import Home
+
+hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
+hypothesis.settings.load_profile("seeded")
+
+SITE = {"name": "Garden", "latitude": 46.6, "longitude": 15.88, "elevation": 291, "timezone": "Europe/Ljubljana"}
+
+
+@pytest.fixture(scope="session", autouse=True)
+def loopback_only():
+    """Child processes escape pytest-socket, so their requests to other hosts go to a proxy port that refuses them."""
+    with socket.socket() as closed, pytest.MonkeyPatch.context() as patch:
+        closed.bind(("127.0.0.1", 0))
+        for name in ("http_proxy", "https_proxy"):
+            patch.setenv(name, f"http://127.0.0.1:{closed.getsockname()[1]}")
+        patch.setenv("no_proxy", "127.0.0.1,localhost")
+        for name in [name for name in os.environ if name.startswith("MICROCAST_")]:
+            patch.delenv(name)
+        yield
+
+
+@pytest.fixture(scope="session")
+def httpserver_listen_address():
+    return "127.0.0.1", 0
+
+
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    """An empty home, which commands and child processes use too."""
+    monkeypatch.setenv("MICROCAST_HOME", str(tmp_path / "home"))
+    return Home.locate()
+
+
+@pytest.fixture
+def configure(home):
+    """Write a config, such as `configure(station={"source": "licor"})`, and give its settings."""
+
+    def write(site=(), **sections):
+        home.config.parent.mkdir(parents=True, exist_ok=True)
+        home.config.write_text(tomlkit.dumps({"site": SITE | dict(site), **sections}), encoding="utf-8")
+        return load_settings(home)
+
+    return write
+
+
+@pytest.fixture
+def settings(configure):
+    return configure()
+
+
+@pytest.fixture
+def microcast(home):
+    """Run the real command in a process of its own."""
+
+    def run(*words, stdin=""):
+        command = [sys.executable, "-m", "microcast", *map(str, words)]
+        return subprocess.run(command, input=stdin, capture_output=True, text=True, timeout=300, check=False)
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """Real stations, files and replies. They belong to others, so they are not part of the repository."""
+    folder = Path(__file__).parents[2] / "shared"
+    if not folder.is_dir():
+        pytest.skip("the reference data in ../shared is absent")
+    return folder
