@@ -1,0 +1,1 @@
+"""Longer ranges: tomorrow, 15 days and 12 months."""
