@@ -1,0 +1,1 @@
+"""What the owner reads: the forecast, charts and the weekly report."""

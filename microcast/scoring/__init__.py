@@ -1,0 +1,1 @@
+"""How good the forecasts were: pure metrics, and the scorecards built on them."""

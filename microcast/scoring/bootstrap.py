@@ -1,0 +1,64 @@
+"""How sure a gain is, given that forecasts overlap and that weather persists."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from microcast.scoring.metrics import ratio
+from microcast.series import Floats, Stamps
+
+CONFIDENCE = 0.95
+LEAST_DAYS = 5
+_RESAMPLES = 2000
+
+
+class Gain(NamedTuple):
+    """1 - MAE / MAE of the reference, and its interval. The bounds are NaN when there are too few days."""
+
+    gain: float
+    low: float
+    high: float
+
+    @property
+    def is_win(self) -> bool:
+        return self.low > 0
+
+    @property
+    def is_loss(self) -> bool:
+        return self.high < 0
+
+
+def gain_interval(errors: Floats, reference_errors: Floats, times: Stamps) -> Gain:
+    """The gain with its 95 % interval, by a studentised bootstrap of whole days.
+
+    `times` are the hours that the errors are about, so that all forecasts for one hour stay in one block. The
+    arrays have one shape; errors may be signed, and a pair with a NaN is left out.
+    """
+    known = ~np.isnan(errors + reference_errors)
+    if not known.any():
+        return Gain(math.nan, math.nan, math.nan)
+    seconds = times[known].astype("datetime64[s]").view(np.int64)
+    day = (seconds - seconds.min()) // 86400
+    days = np.count_nonzero(np.bincount(day))
+    # Longer records get longer blocks, which hold a spell of weather together.
+    block = day // int(np.cbrt(days))
+    used = np.bincount(block) > 0
+    ours, theirs = (np.bincount(block, np.abs(values[known]))[used] for values in (errors, reference_errors))
+    share, spread = (float(value[0]) for value in _ratio_and_standard_error(ours[None], theirs[None]))
+    if days < LEAST_DAYS or math.isnan(share):
+        return Gain(1 - share, math.nan, math.nan)
+
+    # Plain percentiles of a week's seven blocks would be far too narrow, hence the t statistic.
+    picks = np.random.default_rng(0).integers(len(ours), size=(_RESAMPLES, len(ours)))
+    shares, spreads = _ratio_and_standard_error(ours[picks], theirs[picks])
+    t = np.nan_to_num(ratio(np.abs(shares - share), spreads, least=1e-12))
+    margin = float(np.quantile(t, CONFIDENCE)) * spread
+    return Gain(1 - share, 1 - share - margin, min(1 - share + margin, 1.0))
+
+
+def _ratio_and_standard_error(ours: Floats, theirs: Floats) -> tuple[Floats, Floats]:
+    """For each row of block sums, by the delta method."""
+    total = theirs.sum(axis=1)
+    share = ratio(ours.sum(axis=1), total)
+    return share, ratio(np.linalg.norm(ours - share[:, None] * theirs, axis=1), total)

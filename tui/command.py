@@ -1,0 +1,21 @@
+"""`microcast tui`. `microcast --help` imports this module, so the app is imported only when it runs."""
+
+import sys
+
+import typer
+
+app = typer.Typer(add_completion=False)
+
+
+@app.command(epilog="Example: microcast tui")
+def tui() -> None:
+    """Open the app: readings, the forecast and its scorecards."""
+    from microcast.errors import MicrocastError
+    from microcast.home import Home
+
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise MicrocastError("The app needs a terminal.", "Use `microcast forecast` or `microcast report` instead.")
+
+    from .app import MicrocastApp
+
+    MicrocastApp(Home.locate()).run()
