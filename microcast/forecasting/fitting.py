@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from microcast.series import Floats
+from microcast.series import Floats, Integers, Mask
 
 Loss = Callable[[Tensor, Tensor], Tensor]
 
@@ -31,6 +31,9 @@ class Examples:
 
     def __len__(self) -> int:
         return len(self.targets)
+
+    def take(self, rows: Mask | Integers | slice) -> "Examples":
+        return Examples([values[rows] for values in self.inputs], self.targets[rows])
 
 
 @dataclass(frozen=True)
