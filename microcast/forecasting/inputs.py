@@ -133,7 +133,10 @@ class Inputs:
         """(issues, 36) of the sun's height and of its hour angle."""
         hours, cells = np.unique(self.hours, return_inverse=True)
         times, history = self._history.station.time[0] + hours * ONE_HOUR, self._history
-        height, angle = sun_height(times, history.latitude, history.longitude), solar_angles(times, history.longitude)[0]
+        height, angle = (
+            sun_height(times, history.latitude, history.longitude),
+            solar_angles(times, history.longitude)[0],
+        )
         return height.astype(np.float32)[cells], angle.astype(np.float32)[cells]
 
     @property

@@ -1,0 +1,108 @@
+"""From what was known at each issue to the arrays that the members read."""
+
+from dataclasses import dataclass, fields
+
+import numpy as np
+
+from microcast.forecasting.habits import Habits
+from microcast.forecasting.inputs import NOW, PAST_HOURS, Inputs
+from microcast.forecasting.situation import change, filled, situation, trailing_mean
+from microcast.series import Floats, Integers, Mask
+from microcast.variables import LEADS
+
+DECAY_PER_HOUR = 0.8
+
+MODEL_VARIABLES_USED = (
+    "temperature_2m",
+    "relative_humidity_2m",
+    "cloud_cover",
+    "shortwave_radiation",
+    "wind_speed_10m",
+    "wind_direction_10m",
+    "precipitation",
+)
+
+
+@dataclass(frozen=True)
+class Features:
+    """All on fixed scales, so there is no scaler to fit or to leak. An error is station minus model, in °C."""
+
+    past: Floats
+    """(issues, 24, features)"""
+    future: Floats
+    """(issues, 12, features)"""
+    corrections: Floats
+    """(issues, 12, candidates) of errors that may be expected. The first is the decay correction."""
+
+    @property
+    def decay(self) -> Floats:
+        return self.corrections[..., 0]
+
+    @property
+    def arrays(self) -> list[Floats]:
+        return [getattr(self, field.name) for field in fields(self)]
+
+    def take(self, issues: Mask | Integers | slice) -> "Features":
+        return Features(*(values[issues] for values in self.arrays))
+
+
+def build_features(inputs: Inputs, habits: Habits) -> Features:
+    weather = situation(inputs)
+    expected = habits.expect(inputs, weather)
+    past, future = np.s_[:, :PAST_HOURS], np.s_[:, PAST_HOURS:]
+    error = inputs.temperature - inputs.raw[past]
+    surprise = error - expected["expected_usual"][past]
+    age = inputs.hours_since_run
+    shared = [
+        *weather.values(),
+        *(values / 1.5 for values in expected.values()),
+        np.log1p(filled(age).clip(0, 48)) / 2,
+        # The model's values jump where one run hands over to the next.
+        filled(np.diff(age, axis=1, prepend=np.float32(np.nan)), 1) < 0.9,
+    ]
+
+    humidity = (inputs.station("humidity") - inputs.model("relative_humidity_2m")[past]) / 12
+    wind = np.log((inputs.station("wind_speed") + 0.5).clip(0.5) / (inputs.model("wind_speed_10m")[past] + 0.5))
+    sunshine = (inputs.station("solar_radiation") - inputs.model("shortwave_radiation")[past]) / 150
+    measured = [
+        *(filled(error) / 1.5, filled(surprise), change(error), change(inputs.temperature) / 1.2, ~np.isnan(error)),
+        *(filled(humidity), ~np.isnan(humidity), filled(wind), filled(sunshine)),
+    ]
+
+    lead = np.arange(1, LEADS + 1, dtype=np.float32)
+    fading = DECAY_PER_HOUR**lead
+    bias = expected["bias_usual"]
+    yesterday = np.s_[:, :LEADS]
+    latest, latest_surprise = _latest(error - bias[past]), _latest(surprise)
+    recent, daily = (filled(trailing_mean(surprise, hours)[:, NOW:]) for hours in (3, 24))
+    revised = weather["revision"]
+    corrections = [
+        bias[future] + latest * fading,
+        *(expected[name][future] for name in ("bias_recent", "bias_usual", "expected_recent", "expected_usual")),
+        *(latest * fading, latest_surprise * fading, recent * fading, daily, filled(surprise)[yesterday]),
+        *(revised[future], revised[:, NOW:PAST_HOURS] * fading, weather["rise"][future], weather["above_3h"][future]),
+    ]
+    ahead = [
+        lead / 6 - 1,
+        fading,
+        latest_surprise,
+        daily,
+        filled(surprise)[yesterday],
+        filled(inputs.raw[future] - inputs.raw[yesterday]) / 3,
+        filled(inputs.raw[future] - inputs.raw[:, NOW:PAST_HOURS]) / 5,
+    ]
+    return Features(
+        _stack([values[past] for values in shared] + measured).clip(-6, 6),
+        _stack([values[future] for values in shared] + ahead).clip(-6, 6),
+        _stack(corrections),
+    )
+
+
+def _latest(errors: Floats) -> Floats:
+    """(issues, 1) of the last known value, faded by its age; 0 if the station was silent throughout."""
+    age = np.argmax(~np.isnan(errors[:, ::-1]), axis=1, keepdims=True)
+    return filled(np.take_along_axis(errors, NOW - age, axis=1) * DECAY_PER_HOUR**age)
+
+
+def _stack(columns: list[Floats]) -> Floats:
+    return np.stack(np.broadcast_arrays(*columns), axis=-1, dtype=np.float32)

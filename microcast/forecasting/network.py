@@ -1,0 +1,44 @@
+"""The residual LSTM: it predicts the weather model's error, over the decay correction."""
+
+import torch
+from torch import Tensor, nn
+
+QUANTILES = (0.5, 0.1, 0.9)
+
+
+class ResidualLSTM(nn.Module):
+    """One LSTM reads the past 24 hours and hands its state to a second, which reads the model's coming 12."""
+
+    def __init__(self, past: int, future: int, corrections: int, units: int = 48) -> None:
+        super().__init__()
+        self.input_noise = 0.0
+        self.read_past = nn.Sequential(nn.Linear(past, units), nn.SiLU())
+        self.read_future = nn.Sequential(nn.Linear(future, units), nn.SiLU())
+        self.encoder = nn.LSTM(units, units, batch_first=True)
+        self.decoder = nn.LSTM(units, units, batch_first=True)
+        last = nn.Linear(2 * units, 3 + corrections)
+        nn.init.zeros_(last.weight)
+        nn.init.zeros_(last.bias)
+        self.head = nn.Sequential(nn.Linear(2 * units, 2 * units), nn.SiLU(), last)
+
+    def forward(self, past: Tensor, future: Tensor, corrections: Tensor) -> Tensor:
+        """(issues, 12, 3) of the error's `QUANTILES`."""
+        if self.training and self.input_noise:
+            past, future = (values + self.input_noise * torch.randn_like(values) for values in (past, future))
+        _, state = self.encoder(self.read_past(past))
+        coming = self.read_future(future)
+        decoded, _ = self.decoder(coming, state)
+        output = self.head(torch.cat([decoded, coming], dim=-1))
+        # Gates on candidate corrections carry over to errors larger than any seen in training; an offset would not.
+        median = corrections[..., 0] + output[..., 0] + (output[..., 3:] * corrections).sum(dim=-1)
+        below, above = nn.functional.softplus(output[..., 1:3] + 0.5).unbind(dim=-1)
+        return torch.stack([median, median.detach() - below, median.detach() + above], dim=-1)
+
+
+def quantile_loss(predicted: Tensor, target: Tensor) -> Tensor:
+    """The pinball loss, in which the median's part is half the absolute error."""
+    known = ~target.isnan()
+    miss = target.nan_to_num()[..., None] - predicted
+    levels = torch.tensor(QUANTILES)
+    losses = torch.maximum(levels * miss, (levels - 1) * miss) @ torch.tensor([2.0, 0.5, 0.5])
+    return (losses * known).sum() / known.sum().clamp(min=1)
