@@ -1,15 +1,76 @@
-from pydantic import Field, SecretStr
+from pathlib import Path
+from typing import Annotated, Literal
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, Field, SecretStr, field_validator
 
 from microcast.config.section import Section
+from microcast.stations.sources import SOURCES
+
+
+def _as_pasted(key: SecretStr) -> SecretStr:
+    text = key.get_secret_value().strip()
+    if not (text.isascii() and text.isprintable()):
+        raise ValueError("holds a character that no key has, so copy it again")
+    return SecretStr(text)
+
+
+Key = Annotated[SecretStr, AfterValidator(_as_pasted)]
+Name = Annotated[str, AfterValidator(str.strip)]
+Companion = Literal[
+    "humidity", "pressure", "wind_speed", "wind_gust", "wind_direction", "solar_radiation", "rain_counter"
+]
+
+
+def split_address(listen: str) -> tuple[str, int]:
+    host, _, port = listen.rpartition(":")
+    if not host or "/" in host or not port.isdecimal() or int(port) > 65535:
+        raise ValueError("should be HOST:PORT, such as 0.0.0.0:8087")
+    return host.strip("[]"), int(port)
 
 
 class Station(Section):
-    """Where readings come from."""
+    """Where readings come from. docs/stations.md says which keys each source needs."""
 
-    source: str = Field("none", description="The station's service, or none to work from imported files.")
-    base_url: str = Field("", description="Send the service's requests to this host instead.")
+    source: str = Field("none", description=f"One of {', '.join(SOURCES)}.")
+    api_key: Key = Field(SecretStr(""), description="The service's key or token.")
+    application_key: Key = Field(SecretStr(""), description="For ecowitt and ambient: the second key.")
+    api_secret: Key = Field(SecretStr(""), description="For weatherlink: the secret that goes with the key.")
+    client_id: Key = Field(SecretStr(""), description="For netatmo: the id of your app.")
+    client_secret: Key = Field(SecretStr(""), description="For netatmo: the secret of your app.")
+    refresh_token: Key = Field(
+        SecretStr(""), description="For netatmo: the first token. Its successors are kept in the state folder."
+    )
+    device: Name = Field("", description="Which of the account's devices to read.")
+    sensor: Name = Field("", description="For licor and weatherlink: the outdoor thermometer, if there are several.")
+    entities: dict[Companion, Name] = Field(
+        {},
+        examples=[{"humidity": "sensor.garden_humidity"}],
+        description="For homeassistant: further sensors. The temperature's entity is the device.",
+    )
+    path: Path | None = Field(None, examples=["/var/lib/weewx/weewx.sdb"], description="For weewx: its database.")
+    base_url: Name = Field("", description="Home Assistant's address, or a host to use in place of a cloud's own.")
     poll_minutes: int = Field(5, ge=1, le=60, description="How often the daemon asks for new readings.")
-    api_key: SecretStr = Field(SecretStr(""), description="The service's key or token.")
-    device: str = Field("", description="Which of the account's devices to read.")
-    listen: str = Field("", description="For push: the HOST:PORT on which uploads are received.")
-    passkey: SecretStr = Field(SecretStr(""), description="For push: the console's key.")
+    listen: Name = Field("", description="For push: the HOST:PORT on which uploads are received, such as 0.0.0.0:8087.")
+    passkey: Key = Field(SecretStr(""), description="For push: the console's PASSKEY, MAC address or upload password.")
+
+    @field_validator("source")
+    @classmethod
+    def _is_listed(cls, source: str) -> str:
+        if source.lower() not in SOURCES:
+            raise ValueError(f"should be one of {', '.join(SOURCES)}")
+        return source.lower()
+
+    @field_validator("base_url")
+    @classmethod
+    def _is_web_address(cls, url: str) -> str:
+        if url and (urlsplit(url).scheme not in ("http", "https") or not urlsplit(url).hostname):
+            raise ValueError("should be a web address that starts with http:// or https://")
+        return url
+
+    @field_validator("listen")
+    @classmethod
+    def _is_address(cls, listen: str) -> str:
+        if listen:
+            split_address(listen)
+        return listen

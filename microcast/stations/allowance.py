@@ -1,0 +1,70 @@
+"""Keeping within a service's rate limits. The count is on disk, since the daemon and commands share one key."""
+
+import time
+from collections.abc import Mapping
+from pathlib import Path
+
+from filelock import FileLock
+from pydantic import TypeAdapter, ValidationError
+
+from microcast.errors import ThrottledError
+from microcast.files import write_atomically
+
+LONGEST_PAUSE_SECONDS = 60
+"""A longer wait is the scheduler's to make."""
+BACKFILL_SHARE = 0.6
+"""Of an hourly or daily limit. The rest is kept for polling."""
+
+_TIMES = TypeAdapter(list[float])
+
+
+class Allowance:
+    def __init__(self, service: str, path: Path, limits: Mapping[int, int]) -> None:
+        """`limits` maps a number of seconds to the most requests allowed within them."""
+        self._service = service
+        self._path = path
+        self._limits = limits
+
+    def take(self) -> None:
+        """Count one request, after a pause if it would come too soon."""
+        while self._limits:
+            with FileLock(self._path.with_suffix(".lock")):
+                sent = self._sent()
+                wait = _wait(sent, self._limits)
+                if wait <= 0:
+                    write_atomically(self._path, _TIMES.dump_json([*sent, time.time()]))
+                    return
+            if wait > LONGEST_PAUSE_SECONDS:
+                raise self._used_up(wait)
+            time.sleep(wait)
+
+    def keep_reserve(self) -> None:
+        """Refuse a request for old history once it would eat into the share of polling."""
+        shares = {
+            seconds: int(most * BACKFILL_SHARE)
+            for seconds, most in self._limits.items()
+            if seconds > LONGEST_PAUSE_SECONDS
+        }
+        if shares and (wait := _wait(self._sent(), shares)) > 0:
+            raise self._used_up(wait)
+
+    def _sent(self) -> list[float]:
+        try:
+            sent = _TIMES.validate_json(self._path.read_bytes())
+        except (FileNotFoundError, ValidationError):
+            return []
+        # Times ahead of the clock are left from before it was set back, and would block until it caught up.
+        now = time.time()
+        return [then for then in sent if now - max(self._limits) < then <= now]
+
+    def _used_up(self, wait: float) -> ThrottledError:
+        return ThrottledError(
+            f"The requests that {self._service} allows are used up for now.",
+            f"Try again in {wait // 60 + 1:.0f} min; what has been fetched is kept.",
+            retry_after=wait,
+        )
+
+
+def _wait(sent: list[float], limits: Mapping[int, int]) -> float:
+    free_at = [sent[-most] + seconds for seconds, most in limits.items() if len(sent) >= most]
+    return max(free_at, default=0) - time.time()
