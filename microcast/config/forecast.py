@@ -17,3 +17,10 @@ class Forecast(Section):
         if model not in WEATHER_MODELS:
             raise ValueError(f"should be one of {', '.join(WEATHER_MODELS)}")
         return model
+
+    @field_validator("base_url")
+    @classmethod
+    def _is_http(cls, url: str) -> str:
+        if url and not url.lower().startswith(("http://", "https://")):
+            raise ValueError("should start with http:// or https://")
+        return url

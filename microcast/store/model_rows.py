@@ -4,14 +4,18 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from microcast.series import ModelRows, Series, from_stamp
+from microcast.spans import Span
 from microcast.store.arrays import EARLIEST, LATEST, fetch_columns
 from microcast.store.database import Connection
-from microcast.times import to_stored
+from microcast.times import from_stored, to_stored
 from microcast.variables import MODEL_VARIABLES
 
 
 def add_model_rows(db: Connection, rows: ModelRows) -> int:
-    """Store the rows that have a temperature and are not there yet. Gives their number."""
+    """Store the rows that have a temperature and are not there yet. Gives their number.
+
+    A run is stored once: a second copy is passed over, whatever time of availability it bears.
+    """
     if not len(rows):
         return 0
     times = {"run_time": rows.run_time, "available_at": rows.available_at, "valid_time": rows.valid.time}
@@ -24,6 +28,8 @@ def add_model_rows(db: Connection, rows: ModelRows) -> int:
         ANTI JOIN (FROM model_rows WHERE model = $1 AND valid_time BETWEEN $2 AND $3) AS stored
             ON stored.valid_time = incoming.valid_time
             AND stored.available_at IS NOT DISTINCT FROM incoming.available_at
+        ANTI JOIN (FROM model_rows WHERE model = $1 AND valid_time BETWEEN $2 AND $3) AS runs
+            ON runs.valid_time = incoming.valid_time AND runs.run_time = incoming.run_time
         WHERE temperature_2m IS NOT NULL
         ORDER BY valid_time, available_at
         """,
@@ -51,3 +57,25 @@ def load_model_rows(
     )
     run_time, available_at, valid_time = (columns.pop(name) for name in ("run_time", "available_at", "valid_time"))
     return ModelRows(model, run_time, available_at, Series(valid_time, columns))
+
+
+def has_model_rows(db: Connection, model: str, span: Span) -> bool:
+    sql = "SELECT 1 FROM model_rows WHERE model = ? AND valid_time >= ? AND valid_time < ? LIMIT 1"
+    return bool(db.execute(sql, [model, *map(to_stored, span)]).fetchall())
+
+
+def known_hours(db: Connection, model: str, span: Span, as_of: datetime) -> int:
+    """How many hours of the span a forecast issued at `as_of` would find a row for."""
+    [(hours,)] = db.execute(
+        """
+        SELECT count(DISTINCT valid_time) FROM model_rows
+        WHERE model = ? AND valid_time >= ? AND valid_time < ? AND coalesce(available_at <= ?, true)
+        """,
+        [model, *map(to_stored, (*span, as_of))],
+    ).fetchall()
+    return int(hours)
+
+
+def newest_run(db: Connection, model: str) -> datetime | None:
+    [(run,)] = db.execute("SELECT max(run_time) FROM model_rows WHERE model = ?", [model]).fetchall()
+    return from_stored(run) if run else None

@@ -1,0 +1,87 @@
+"""What the store lacks, and what the services have been asked for already."""
+
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+
+from microcast.spans import Span, merged
+from microcast.store.database import Connection
+from microcast.times import DAY, HOUR, from_stored, to_stored
+
+LONGEST_WAIT = 30 * DAY
+
+_STEPS = "SELECT range AS time FROM range($start::TIMESTAMP, $end::TIMESTAMP, $step::INTERVAL)"
+_NOT_ASKED = """
+    ANTI JOIN (FROM asked WHERE source = $source AND ask_again_at BETWEEN $now AND $horizon)
+    ON time >= start_time AND time < end_time
+"""
+
+
+def missing_runs(db: Connection, model: str, span: Span, step: timedelta, now: datetime) -> list[datetime]:
+    """Of the runs at every `step` from the span's start, those to ask for, newest first."""
+    stored = "SELECT run_time AS time FROM model_rows WHERE model = $model AND run_time >= $start"
+    return _missing(db, stored, model, f"runs {model}", span, step, now)
+
+
+def missing_days(db: Connection, model: str, span: Span, now: datetime) -> list[Span]:
+    """The days to ask for because some hour of theirs has no row of any kind. The span starts at 00:00 UTC."""
+    stored = """
+        SELECT date_trunc('day', valid_time) AS time FROM model_rows
+        WHERE model = $model AND valid_time >= $start AND valid_time < $end
+        GROUP BY ALL HAVING bit_or(1 << hour(valid_time)) = (1 << 24) - 1
+    """
+    return [Span(day, day + DAY) for day in _missing(db, stored, model, f"days {model}", span, DAY, now)]
+
+
+def _missing(
+    db: Connection, stored: str, model: str, source: str, span: Span, step: timedelta, now: datetime
+) -> list[datetime]:
+    times = {"start": span.start, "end": span.end, "now": now, "horizon": now + LONGEST_WAIT}
+    rows = db.execute(
+        f"SELECT time FROM ({_STEPS} EXCEPT {stored}) {_NOT_ASKED} ORDER BY time DESC",
+        {"model": model, "source": source, "step": step} | {name: to_stored(time) for name, time in times.items()},
+    ).fetchall()
+    return [from_stored(time) for (time,) in rows]
+
+
+def has_every_hour(db: Connection, span: Span) -> bool:
+    """Whether the station's temperature is known throughout, as it is where files were imported."""
+    [(hours,)] = db.execute(
+        "SELECT count(temperature) FROM hourly WHERE time > ? AND time <= ?", [*map(to_stored, span)]
+    ).fetchall()
+    return bool(hours >= (span.end - span.start) / HOUR)
+
+
+def asked_spans(db: Connection, source: str, now: datetime) -> list[Span]:
+    """What is not to be asked for now. A wait longer than any that is given was noted under a wrong clock."""
+    rows = db.execute(
+        "SELECT start_time, end_time FROM asked WHERE source = ? AND coalesce(ask_again_at BETWEEN ? AND ?, true)",
+        [source, to_stored(now), to_stored(now + LONGEST_WAIT)],
+    ).fetchall()
+    return [Span(*map(from_stored, row)) for row in rows]
+
+
+def note_asked(db: Connection, source: str, span: Span, now: datetime, longest: timedelta = LONGEST_WAIT) -> None:
+    """Whatever stays missing is asked for again once it is twice as old, since late data is mostly recent data."""
+    wait = min(max(now - span.end, HOUR / 2), longest)
+    db.execute("DELETE FROM asked WHERE ask_again_at < ?", [to_stored(now)])
+    db.execute("INSERT INTO asked VALUES (?, ?, ?, ?)", [source, *map(to_stored, (*span, now + wait))])
+
+
+def note_settled(db: Connection, source: str, spans: Iterable[Span]) -> None:
+    """Never ask for these again. They are joined with their neighbours, so that the table stays small."""
+    for span in merged(spans):
+        start, end = map(to_stored, span)
+        touching = db.execute(
+            """
+            DELETE FROM asked WHERE source = ? AND ask_again_at IS NULL AND end_time >= ? AND start_time <= ?
+            RETURNING start_time, end_time
+            """,
+            [source, start, end],
+        ).fetchall()
+        edges = [start, end, *(edge for row in touching for edge in row)]
+        db.execute("INSERT INTO asked VALUES (?, ?, ?, NULL)", [source, min(edges), max(edges)])
+
+
+def ask_again(db: Connection, source: str | None = None) -> None:
+    """End the waits of one source, or of all."""
+    db.execute("DELETE FROM asked WHERE ask_again_at IS NOT NULL AND source = coalesce(?, source)", [source])
