@@ -1,74 +1,84 @@
 """Brief connections. A DuckDB writer locks out every other process, so nobody keeps one open."""
 
-import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
-import duckdb
 from duckdb import DuckDBPyConnection as Connection
-from tenacity import Retrying, retry_if_exception, stop_after_delay, wait_random
 
-from microcast.errors import StoreBusyError, StoreError
 from microcast.home import Home
 from microcast.store import schema
+from microcast.store.access import PATIENCE_SECONDS, UnreadableStoreError, connect, held_still, log_of, open_file
+from microcast.times import utc_now
 
-__all__ = ["Connection", "reading", "writing"]
+__all__ = ["PATIENCE_SECONDS", "Connection", "reading", "writing"]
 
-PATIENCE_SECONDS = 30.0
-
-_OPTIONS: dict[str, str | bool | int | float | list[str]] = {
-    "storage_compatibility_version": "v1.4.0",
-    "autoinstall_known_extensions": False,
-    "autoload_known_extensions": False,
-}
-
-# DuckDB refuses a reader beside a writer within one process, so threads take turns. Never nest two connections.
-_turn = threading.Lock()
+_HEADER_BYTES = 3 * 4096
+"""A shorter file cannot hold a single row."""
 
 
-@contextmanager
-def reading(home: Home, *, patience: float = PATIENCE_SECONDS) -> Iterator[Connection]:
-    """A read-only connection. Other readers are not held up by it."""
-    if home.database.exists():
-        with _connect(home, read_only=True, patience=patience) as db:
-            if schema.is_current(db):
-                yield db
-                return
-    with writing(home, patience=patience) as db:
-        yield db
+def reading(home: Home, *, patience: float = PATIENCE_SECONDS) -> AbstractContextManager[Connection]:
+    """A read-only connection. Readers in other processes are not held up by it."""
+    return _current(home, read_only=True, patience=patience)
 
 
 @contextmanager
 def writing(home: Home, *, patience: float = PATIENCE_SECONDS) -> Iterator[Connection]:
     """One transaction: all of it is stored, or none."""
-    home.data.mkdir(parents=True, exist_ok=True)
-    with _connect(home, read_only=False, patience=patience) as db:
-        schema.migrate(db)
+    with _current(home, read_only=False, patience=patience) as db:
         db.begin()
         yield db
         db.commit()
 
 
-def _is_locked(error: BaseException) -> bool:
-    return isinstance(error, duckdb.IOException) and "Could not set lock" in str(error)
-
-
 @contextmanager
-def _connect(home: Home, *, read_only: bool, patience: float) -> Iterator[Connection]:
-    retrying = Retrying(
-        retry=retry_if_exception(_is_locked),
-        wait=wait_random(0.005, 0.04),
-        stop=stop_after_delay(patience),
-        reraise=True,
-    )
-    try:
-        with _turn, retrying(duckdb.connect, home.database, read_only=read_only, config=_OPTIONS) as db:
-            yield db
-    except (duckdb.IOException, duckdb.TransactionException, duckdb.FatalException) as error:
-        if _is_locked(error):
-            raise StoreBusyError(
-                f"Another program is holding {home.database}.", "Close any SQL shell on it, then try again."
-            ) from error
-        raise StoreError(
-            f"The database cannot be used: {error}", "Check the free disk space, or run `microcast restore`."
-        ) from error
+def _current(home: Home, *, read_only: bool, patience: float) -> Iterator[Connection]:
+    if _exists(home):
+        with connect(home, read_only=read_only, patience=patience) as db:
+            if schema.version(db) == schema.FORMAT_VERSION:
+                yield db
+                return
+    with held_still(home, read_only=True, patience=patience):
+        if _exists(home):
+            _upgrade(home, patience)
+        else:
+            _create(home)
+    with connect(home, read_only=read_only, patience=patience) as db:
+        yield db
+
+
+def _exists(home: Home) -> bool:
+    return home.database.exists() and home.database.stat().st_size >= _HEADER_BYTES
+
+
+def _create(home: Home) -> None:
+    """Under another name first, so that the file appears whole or not at all."""
+    from microcast.store.archives import archives_in, move_durably, scratch_home
+
+    if home.database.exists() and archives_in(home.backups):
+        # Starting afresh would hide the loss until the last good backup had been rotated away.
+        raise UnreadableStoreError(f"{home.database} is empty.", "Run `microcast restore` to go back to a backup.")
+    with scratch_home(home.data) as scratch:
+        with open_file(scratch.database) as db:
+            schema.migrate(db)
+        log_of(home.database).unlink(missing_ok=True)
+        move_durably(scratch.database, home.database)
+
+
+def _upgrade(home: Home, patience: float) -> None:
+    from microcast.store.archives import archive_name, archives_in, pack
+
+    with open_file(home.database, read_only=True) as db:
+        found = schema.version(db)
+    if found == schema.FORMAT_VERSION:  # Another process came first.
+        return
+    if found:
+        kind = f"format-{found}"
+        target = home.backups / archive_name(utc_now(), kind)
+        home.backups.mkdir(exist_ok=True)
+        pack(home, target)
+        # A migration that keeps failing must not fill the disk with copies.
+        for earlier in archives_in(home.backups):
+            if earlier.kind == kind and earlier.path != target:
+                earlier.path.unlink()
+    with connect(home, read_only=False, patience=patience) as db:
+        schema.migrate(db)

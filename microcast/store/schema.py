@@ -11,30 +11,39 @@ FORMAT_VERSION = max(MIGRATIONS)
 
 
 def version(db: duckdb.DuckDBPyConnection) -> int:
+    """0 for a file without microcast's tables. A format from the future is refused."""
     try:
-        return int(db.execute("SELECT max(version) FROM migrations").fetchall()[0][0])
+        [(found,)] = db.execute("SELECT coalesce(max(version), 0) FROM migrations").fetchall()
     except duckdb.CatalogException:
         return 0
-
-
-def is_current(db: duckdb.DuckDBPyConnection) -> bool:
-    found = version(db)
     if found > FORMAT_VERSION:
+        # Closing would otherwise fold a left-over log into the file.
+        db.execute("PRAGMA disable_checkpoint_on_shutdown")
         raise StoreError(
             f"The database has format {found}, and this microcast knows formats up to {FORMAT_VERSION}.",
             "Upgrade microcast. The database was left untouched.",
         )
-    return found == FORMAT_VERSION
+    return int(found)
 
 
 def migrate(db: duckdb.DuckDBPyConnection) -> None:
-    if is_current(db):
-        return
+    """One transaction, so that an interruption leaves the old format whole."""
     found = version(db)
     db.begin()
     db.execute("CREATE TABLE IF NOT EXISTS migrations (version INTEGER NOT NULL)")
     for number, script in MIGRATIONS.items():
         if number > found:
             db.execute(script.read_text(encoding="utf-8"))
-            db.execute("INSERT INTO migrations VALUES (?)", [number])
+            db.execute(f"INSERT INTO migrations VALUES ({number})")
     db.commit()
+    db.execute("CHECKPOINT")
+
+
+def read_every_value(db: duckdb.DuckDBPyConnection) -> dict[str, int]:
+    """Make DuckDB check every block's checksum. Gives each table's number of rows."""
+    rows = {}
+    for schema, table in db.execute("SELECT schema_name, table_name FROM duckdb_tables()").fetchall():
+        # An owner may have added tables of any name.
+        name = ".".join('"' + part.replace('"', '""') + '"' for part in (schema, table))
+        rows[table] = db.execute(f"SELECT count(*), bit_xor(hash(*COLUMNS(*))) FROM {name}").fetchall()[0][0]
+    return rows

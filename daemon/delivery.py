@@ -1,0 +1,99 @@
+"""Sending through Apprise, in a child process: its plugins are heavy, and its logs may hold the URLs."""
+
+import json
+import re
+import subprocess
+import sys
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass
+from typing import Any, Literal, NamedTuple
+
+from pydantic import SecretStr
+
+from microcast.errors import ServiceError
+
+SERVICE_SECONDS = 30
+
+
+@dataclass(frozen=True)
+class Message:
+    title: str
+    body: str
+    tone: Literal["info", "success", "warning"] = "info"
+    attachment: str = ""
+    """A file's path. Services that take no files get the text alone."""
+
+
+class Receipt(NamedTuple):
+    number: int
+    """The URL's place in the config, from 1. The URL itself is a key."""
+    service: str
+    failure: str
+
+    @property
+    def target(self) -> str:
+        return f"alert URL {self.number} ({self.service})" if self.service else f"alert URL {self.number}"
+
+
+def deliver(message: Message, urls: Mapping[int, SecretStr]) -> list[Receipt]:
+    # Through stdin, since anyone can list a process's arguments.
+    order = {"message": asdict(message), "urls": [(number, url.get_secret_value()) for number, url in urls.items()]}
+    try:
+        done = subprocess.run(
+            [sys.executable, "-P", "-m", __name__],
+            input=json.dumps(order),
+            capture_output=True,
+            text=True,
+            timeout=4 * SERVICE_SECONDS,
+            check=True,
+        )
+    except subprocess.SubprocessError:
+        return [Receipt(number, "", "the sender was interrupted") for number in urls]
+    return [Receipt(*fields) for fields in json.loads(done.stdout.splitlines()[-1])]
+
+
+def raise_failures(receipts: Iterable[Receipt]) -> None:
+    if failures := dict.fromkeys(f"{each.target}: {each.failure}" for each in receipts if each.failure):
+        raise ServiceError(
+            f"A message did not reach {'; '.join(failures)}.",
+            "Check [alerts] urls in the config, and the network; `microcast daemon test-alert` tries again.",
+        )
+
+
+def _send(message: Message, number: int, url: str) -> Receipt:
+    import apprise
+
+    service: Any = apprise.Apprise.instantiate(url)
+    if service is None:
+        return Receipt(number, "", "Apprise cannot read that URL")
+    sender = apprise.Apprise()
+    sender.add(service)
+    result = sender.notify(
+        title=message.title,
+        body=message.body,
+        notify_type=message.tone,
+        body_format=apprise.NotifyFormat.TEXT,
+        attach=message.attachment if message.attachment and service.attachment_support else None,
+        timeout=SERVICE_SECONDS,
+    )
+    if result:
+        return Receipt(number, str(service.service_name), "")
+    # Only the status is taken from the log, whose text may quote a token.
+    status = re.search(r"error=(\d{3})\b", " ".join(str(entry) for entry in result.logs()))
+    failure = f"it answered with status {status[1]}" if status else "it could not be reached, or refused the message"
+    return Receipt(number, str(service.service_name), failure)
+
+
+def _main() -> None:
+    from concurrent.futures import ThreadPoolExecutor
+
+    order = json.load(sys.stdin)
+    message = Message(**order["message"])
+    # Side by side, so that a service that hangs does not hold up the others.
+    with ThreadPoolExecutor(len(order["urls"])) as pool:
+        receipts = list(pool.map(lambda target: _send(message, *target), order["urls"]))
+    print(f"\n{json.dumps(receipts)}")
+
+
+if __name__ == "__main__":
+    _main()

@@ -1,0 +1,136 @@
+"""Taking turns at the database file, and saying what is wrong when it cannot be had."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+import duckdb
+from duckdb import DuckDBPyConnection as Connection
+from filelock import FileLock, Timeout
+from tenacity import Retrying, retry_if_exception_type, stop_after_delay, wait_random, wait_random_exponential
+
+from microcast.errors import StoreBusyError, StoreError
+from microcast.home import Home
+
+PATIENCE_SECONDS = 30.0
+
+# A writer that waits for a read-only SQL shell steps aside this often, so that readers still get in.
+_TURN_SECONDS = 2.0
+
+_OPTIONS = {
+    "storage_compatibility_version": "v1.4.0",
+    "autoinstall_known_extensions": "false",
+    "autoload_known_extensions": "false",
+}
+
+# DuckDB refuses a reader beside a writer within one process, so threads take turns. Never nest two connections.
+_in_this_process = threading.Lock()
+
+
+class UnreadableStoreError(StoreError):
+    """The file is damaged, or was written by a newer DuckDB."""
+
+
+def log_of(database: Path) -> Path:
+    """DuckDB's write-ahead log. After a crash it holds committed rows that the file itself lacks."""
+    return database.with_name(f"{database.name}.wal")
+
+
+@contextmanager
+def open_file(path: Path, *, read_only: bool = False, **options: str) -> Iterator[Connection]:
+    """Connect without waiting for a turn: for a private copy, or while the file is `held_still`."""
+    try:
+        with duckdb.connect(path, read_only=read_only, config={**_OPTIONS, **options}) as db:
+            yield db
+    except duckdb.Error as error:
+        if explanation := _explain(error, path):
+            raise explanation from error
+        raise
+
+
+@contextmanager
+def connect(home: Home, *, read_only: bool, patience: float) -> Iterator[Connection]:
+    with ExitStack() as stack:
+        yield _queue(home, stack, read_only, patience)
+
+
+@contextmanager
+def held_still(home: Home, *, read_only: bool = False, patience: float = PATIENCE_SECONDS) -> Iterator[None]:
+    """Wait until nobody has the file open (for writing, if `read_only`), and keep microcast out of it meanwhile.
+
+    The file may be missing or damaged. No connection is kept, since copying the file would drop its POSIX lock.
+    """
+    gate = _gate(home)
+    try:
+        gate.acquire(timeout=patience)
+    except Timeout:
+        raise _busy(home.database) from None
+    try:
+        if home.database.exists():
+            with suppress(UnreadableStoreError), ExitStack() as stack:
+                db = _queue(home, stack, read_only, patience)
+                db.execute("PRAGMA disable_checkpoint_on_shutdown")
+        yield
+    finally:
+        gate.release()
+
+
+def _gate(home: Home) -> FileLock:
+    """Held by whoever is next. Without it, overlapping readers or a busy importer would keep a writer out for good."""
+    # One object for each home makes the lock re-entrant within a thread.
+    return FileLock(home.state / "database.lock", poll_interval=0.01, is_singleton=True)
+
+
+def _queue(home: Home, stack: ExitStack, read_only: bool, patience: float) -> Connection:
+    turn = min(patience, _TURN_SECONDS)
+    busy = retry_if_exception_type((StoreBusyError, Timeout))
+
+    def knock() -> Connection:
+        if not _in_this_process.acquire(timeout=turn):
+            raise _busy(home.database)
+        with ExitStack() as attempt:
+            attempt.callback(_in_this_process.release)
+            db = attempt.enter_context(open_file(home.database, read_only=read_only))
+            stack.enter_context(attempt.pop_all())
+            return db
+
+    def stand_next() -> Connection:
+        with _gate(home).acquire(timeout=turn):
+            pause = wait_random_exponential(0.004, max=0.2)
+            return Retrying(retry=busy, wait=pause, stop=stop_after_delay(turn), reraise=True)(knock)
+
+    try:
+        pause = wait_random(0.05, 0.15)
+        return Retrying(retry=busy, wait=pause, stop=stop_after_delay(patience), reraise=True)(stand_next)
+    except Timeout:
+        raise _busy(home.database) from None
+
+
+def _busy(path: Path) -> StoreBusyError:
+    return StoreBusyError(f"Another program is holding {path}.", "Close any SQL shell on it, then try again.")
+
+
+def _explain(error: duckdb.Error, path: Path) -> StoreError | None:
+    """None for a mistake in a query. DuckDB tells the other causes apart only in its text."""
+    text = str(error).partition("\n")[0]
+
+    def says(*phrases: str) -> bool:
+        return any(phrase in text for phrase in phrases)
+
+    if says("Could not set lock"):
+        return _busy(path)
+    if says("No space left", "quota exceeded", "File too large"):
+        return StoreError(f"The disk is full: {text}", "Free some space. What was stored before is safe.")
+    if says("Permission denied", "Read-only file system"):
+        return StoreError(f"The file cannot be used: {text}", "Check its owner and permissions, and its folder's.")
+    if says("newer version of DuckDB", "database file with version number"):
+        return UnreadableStoreError(
+            f"{path} was written by a newer DuckDB.", "Upgrade microcast. It was left untouched."
+        )
+    damage = ("Corrupt", "not a valid DuckDB", "Could not read enough bytes", "replaying WAL", "sqlite_scanner")
+    if says(*damage) or isinstance(error, duckdb.SerializationException):
+        return UnreadableStoreError(f"{path} is damaged: {text}", "Run `microcast restore` to go back to a backup.")
+    if isinstance(error, (duckdb.IOException, duckdb.TransactionException, duckdb.FatalException)):
+        return StoreError(f"Reading or writing failed: {text}", "Check the path and the disk, then try again.")
+    return None
