@@ -1,0 +1,92 @@
+"""`microcast report`."""
+
+import sys
+from datetime import date, datetime
+from pathlib import Path
+from typing import Annotated, Literal
+from zoneinfo import ZoneInfo
+
+import typer
+from rich.console import Console
+
+import microcast.report
+from microcast.cli.common import command_app
+from microcast.config import load_settings
+from microcast.errors import MicrocastError
+from microcast.home import Home
+from microcast.report.text import report_renderable
+from microcast.report.weekly import build_report, midnight
+from microcast.times import DAY, utc_now
+
+app = command_app()
+
+_EARLIEST_DAY = date(1970, 1, 1)
+_FORMATS_BY_SUFFIX = {".html": "html", ".htm": "html", ".json": "json"}
+
+
+def _parse_day(text: str) -> date:
+    try:
+        day = date.fromisoformat(text)
+    except ValueError:
+        raise MicrocastError(f"{text!r} is not a date.", "Write it as 2026-10-19, or a week as 2026-W43.") from None
+    if day < _EARLIEST_DAY:
+        raise MicrocastError(f"{text} is too long ago.", f"Choose a day from {_EARLIEST_DAY} on.")
+    return day
+
+
+@app.command(epilog="Example: microcast report --week 2026-W43 --output week.html")
+def report(
+    layout: Annotated[
+        Literal["text", "html", "json"] | None,
+        typer.Option("--format", help="By default text, or what the name of --output suggests."),
+    ] = None,
+    week: Annotated[
+        date | None,
+        typer.Option(parser=_parse_day, metavar="DATE", help="Monday to Sunday: any day of it, or such as 2026-W43."),
+    ] = None,
+    first: Annotated[
+        date | None, typer.Option("--from", parser=_parse_day, metavar="DATE", help="The first local day.")
+    ] = None,
+    last: Annotated[
+        date | None, typer.Option("--to", parser=_parse_day, metavar="DATE", help="The last local day, included.")
+    ] = None,
+    kind: Annotated[
+        Literal["live", "backtest"] | None,
+        typer.Option(help="Which scores. By default live ones, or a backtest's while there are none."),
+    ] = None,
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="Write to this file.")] = None,
+) -> None:
+    """Score the last 7 days, or a chosen week or range, against the weather model."""
+    home = Home.locate()
+    settings = load_settings(home)
+    start, end = _span(week, first, last, settings.site.timezone, utc_now())
+    built = build_report(home, settings, end, start=start, kind=kind)
+    chosen = layout or _FORMATS_BY_SUFFIX.get(output.suffix.lower() if output else "", "text")
+    render = getattr(microcast.report, f"render_{chosen}")
+    if output:
+        output.write_text(render(built), encoding="utf-8")
+        print(f"Wrote {output}.", file=sys.stderr)
+    elif chosen == "text" and sys.stdout.isatty():
+        Console().print(report_renderable(built))
+    else:
+        sys.stdout.buffer.write(render(built).encode())
+
+
+def _span(
+    week: date | None, first: date | None, last: date | None, zone: ZoneInfo, now: datetime
+) -> tuple[datetime | None, datetime]:
+    today = now.astimezone(zone).date()
+    if week and (first or last):
+        raise MicrocastError("A week and a range were both given.", "Use either --week, or --from and --to.")
+    if week:
+        first = week - week.weekday() * DAY
+        last = min(first, today) + 6 * DAY
+    elif last and not first:
+        first = last - 6 * DAY
+    if not first:
+        return None, now
+    if first > today:
+        raise MicrocastError(f"{first} is still to come.", "Choose a day up to today.")
+    if last and last < first:
+        raise MicrocastError(f"--to {last} is before --from {first}.", "Swap them.")
+    return midnight(first, zone), min(midnight(min(last or today, today) + DAY, zone), now)

@@ -1,0 +1,39 @@
+"""The report as one HTML file that needs nothing else: no script, font or image is fetched."""
+
+import math
+
+import jinja2
+
+from microcast.display import Units
+from microcast.report import wording
+from microcast.report.plot import value_ticks
+from microcast.report.plots import scored_plot
+from microcast.report.weekly import Report
+from microcast.scoring.totals import largest
+from microcast.variables import LEADS
+
+_MOST_WINDOWS_PLOTTED = 28
+
+
+def render_html(report: Report) -> str:
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader("microcast.report"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    settings = report.settings
+    separate = report.windows.separate(settings.site.timezone).take(slice(-_MOST_WINDOWS_PLOTTED, None))
+    return templates.get_template("report.html.jinja").render(
+        report=report,
+        settings=settings,
+        totals=report.totals,
+        units=Units(settings.display.units),
+        wording=wording,
+        plot=scored_plot(separate, settings) if len(separate) else None,
+        leads=LEADS,
+        value_ticks=value_ticks,
+        largest=largest,
+        isfinite=math.isfinite,
+    )

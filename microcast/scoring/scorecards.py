@@ -1,0 +1,90 @@
+"""microcast and the weather model against the station, window by window, as in the Maximus paper's tables 13-15."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from microcast.config import Settings
+from microcast.issued import Kind
+from microcast.scoring import metrics
+from microcast.scoring.windows import Windows, load_windows
+from microcast.series import ONE_HOUR, Floats, from_stamp, to_stamp
+from microcast.store.arrays import EARLIEST, LATEST
+from microcast.store.database import Connection
+from microcast.times import HOUR
+from microcast.variables import LEADS
+
+Winner = Literal["microcast", "model", "tie"]
+
+_METRICS = {"mae": metrics.mae, "mse": metrics.mse, "bias": metrics.bias, "r": metrics.pearson}
+_TIE = 0.005
+"""Errors that differ by less than this many °C look the same when shown."""
+
+
+class Scores(NamedTuple):
+    """Of one model. `r` is NaN when either series is constant."""
+
+    mae: float
+    mse: float
+    rmse: float
+    bias: float
+    r: float
+
+    @classmethod
+    def of(cls, forecast: Floats, observed: Floats) -> "Scores":
+        scores = {name: metric(forecast, observed) for name, metric in _METRICS.items()}
+        return cls(**scores, rmse=scores["mse"] ** 0.5)
+
+
+@dataclass(frozen=True)
+class Scorecard:
+    """One window, from its first forecast hour to its last."""
+
+    start: datetime
+    end: datetime
+    hours: int
+    microcast: Scores
+    model: Scores
+    winner: Winner
+
+    @property
+    def complete(self) -> bool:
+        return self.hours == LEADS
+
+
+def winners(mae: Any, model_mae: Any) -> NDArray[np.str_]:
+    return np.select([mae < model_mae - _TIE, mae > model_mae + _TIE], ["microcast", "model"], "tie")
+
+
+def scorecard(windows: Windows, row: int) -> Scorecard:
+    ours, theirs = (Scores.of(grid[row], windows.observed[row]) for grid in (windows.temperature, windows.raw))
+    start, end = (from_stamp(windows.origin[row] + lead * ONE_HOUR) for lead in (1, LEADS))
+    return Scorecard(start, end, int(windows.hours[row]), ours, theirs, winners(ours.mae, theirs.mae).item())
+
+
+def score_columns(windows: Windows) -> dict[str, NDArray[Any]]:
+    """The scorecards of all the windows at once, as named columns."""
+    columns: dict[str, NDArray[Any]] = {
+        "start": windows.origin + ONE_HOUR,
+        "end": windows.origin + LEADS * ONE_HOUR,
+        "hours": windows.hours,
+        "complete": windows.hours == LEADS,
+        "stitched": windows.stitched,
+    }
+    for name, metric in _METRICS.items():
+        columns[f"microcast_{name}"] = metric(windows.temperature, windows.observed, axis=1)
+        columns[f"model_{name}"] = metric(windows.raw, windows.observed, axis=1)
+    return columns | {"winner": winners(columns["microcast_mae"], columns["model_mae"])}
+
+
+def window_scores(
+    db: Connection, settings: Settings, start: datetime = EARLIEST, end: datetime = LATEST, kind: Kind = "live"
+) -> dict[str, NDArray[Any]]:
+    """A row for each window whose first hour is in the span, oldest first. Metric; an undefined r is NaN."""
+    windows = load_windows(db, settings, kind, start, end + LEADS * HOUR)
+    first_hour = windows.origin + ONE_HOUR
+    windows = windows.take((first_hour >= to_stamp(start)) & (first_hour <= to_stamp(end)))
+    return {"kind": np.full(len(windows), kind), **score_columns(windows)}
