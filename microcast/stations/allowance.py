@@ -19,7 +19,7 @@ _TIMES = TypeAdapter(list[float])
 
 
 class Allowance:
-    def __init__(self, service: str, path: Path, limits: Mapping[int, int]) -> None:
+    def __init__(self, service: str, path: Path, limits: Mapping[float, int]) -> None:
         """`limits` maps a number of seconds to the most requests allowed within them."""
         self._service = service
         self._path = path
@@ -65,6 +65,6 @@ class Allowance:
         )
 
 
-def _wait(sent: list[float], limits: Mapping[int, int]) -> float:
+def _wait(sent: list[float], limits: Mapping[float, int]) -> float:
     free_at = [sent[-most] + seconds for seconds, most in limits.items() if len(sent) >= most]
     return max(free_at, default=0) - time.time()

@@ -17,7 +17,7 @@ from microcast.web import Client, Parameters
 
 class Cloud(Station):
     url: ClassVar[str] = ""
-    limits: ClassVar[Mapping[int, int]] = {}
+    limits: ClassVar[Mapping[float, int]] = {}
     """Seconds -> the most requests that the service allows within them."""
 
     def __init__(self, settings: Settings, home: Home) -> None:

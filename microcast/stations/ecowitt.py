@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo
 from microcast.errors import ServiceError
 from microcast.series import Series
 from microcast.stations.cloud import Cloud
-from microcast.stations.fields import Values, from_epoch, listed, metric, number
+from microcast.stations.fields import Values, from_epoch, listed, metric, number, table
 from microcast.stations.station import Device
 from microcast.times import DAY, HOUR, utc_now
 
@@ -66,7 +66,7 @@ class Ecowitt(Cloud):
         )
         records: dict[datetime, Values] = defaultdict(dict)
         for variable, leaf in _leaves(data):
-            for time, value in _table(leaf["list"]).items():
+            for time, value in table(leaf["list"]).items():
                 records[from_epoch(time)][variable] = metric(variable, leaf["unit"], value)
         # Without a word, the service may answer with means of four hours or a day. Those are not readings.
         steps = [later - earlier for earlier, later in pairwise(sorted(records))]
@@ -113,7 +113,7 @@ class Ecowitt(Cloud):
         reply = self.get(f"/api/v3/device/{name}", keys | params)
         match int(reply["code"]):
             case 0:
-                return _table(reply["data"])
+                return table(reply["data"])
             case 40010:
                 raise self.rejected("the application key")
             case 40011:
@@ -131,13 +131,8 @@ def _is_fine(start: datetime) -> bool:
     return start.date() > (utc_now() - FINE_HISTORY).date()
 
 
-def _table(sent: Any) -> dict[str, Any]:
-    """An empty table comes as an empty list."""
-    return {} if sent == [] else {**sent}
-
-
 def _leaves(data: dict[str, Any]) -> Iterator[tuple[str, Any]]:
     for variable, places in LEAVES.items():
-        found = (_table(data.get(group, [])).get(name) for group, name in places)
+        found = (table(data.get(group, [])).get(name) for group, name in places)
         if leaf := next(filter(None, found), None):
             yield variable, leaf

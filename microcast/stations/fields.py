@@ -5,6 +5,9 @@ from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
+import numpy as np
+
+from microcast.series import Floats, Series, Stamps
 from microcast.units import conversion, to_metric
 
 Values = dict[str, float | None]
@@ -66,3 +69,17 @@ def listed(sent: Any) -> list[Any]:
     if not isinstance(sent, list):
         raise TypeError("not a list")
     return sent
+
+
+def table(sent: Any) -> dict[str, Any]:
+    """Services written in PHP send an empty table as an empty list."""
+    return {} if sent == [] else {**sent}
+
+
+def held(series: Series, variable: str, times: Stamps, longest: timedelta) -> Floats:
+    """The variable's last value at or before each time, unless that is older than `longest`."""
+    if not len(series):
+        return np.full(len(times), np.nan)
+    before = np.searchsorted(series.time, times, side="right") - 1
+    fresh = (before >= 0) & (times - series.time[before] <= np.timedelta64(longest))
+    return np.where(fresh, series[variable][before], np.nan)

@@ -5,7 +5,6 @@ from datetime import UTC, datetime
 from typing import Any
 from urllib.parse import quote, urlencode
 
-from microcast.errors import ConfigError
 from microcast.series import Series
 from microcast.stations.cloud import Cloud, bearer
 from microcast.stations.fields import Values, from_iso, listed, metric
@@ -73,19 +72,13 @@ class Licor(Cloud):
 
     def _channels(self, rows: Rows) -> dict[str, str]:
         """Variable -> the serial number of the channel to read, on the thermometer's own probe where there is one."""
-        thermometers = [self.config.sensor] if self.config.sensor else _air_thermometers(rows)
-        if len(thermometers) > 1:
-            raise ConfigError(
-                f"The logger has several temperature channels: {', '.join(thermometers)}.",
-                "Set [station] sensor to the one in the open air, or run `microcast init`.",
-            )
-        probes = {_probe(serial) for serial in thermometers}
+        thermometer = self.thermometer(_air_thermometers(rows)) or ""
         channels = {
-            variable: min(serials, key=lambda serial: (_probe(serial) not in probes, serial))
+            variable: min(serials, key=lambda serial: (_probe(serial) != _probe(thermometer), serial))
             for measurement, variable in MEASUREMENTS.items()
-            if variable != "temperature" and (serials := _serials(rows, measurement))
+            if (serials := _serials(rows, measurement))
         }
-        return channels | {"temperature": serial for serial in thermometers}
+        return channels | {"temperature": thermometer}
 
 
 def _air_thermometers(rows: Rows) -> list[str]:

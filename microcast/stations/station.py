@@ -1,7 +1,7 @@
 """What every polled source offers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -67,9 +67,18 @@ class Station(ABC):
 
     @cached_property
     def device(self) -> str:
-        """The configured device, or else the account's only one."""
-        if self.config.device:
-            return self.config.device
+        return self.config.device or self._default_device()
+
+    def thermometer(self, found: Sequence[str]) -> str | None:
+        """The configured channel, or else the only one. A guess could be a soil or greenhouse probe."""
+        if len(found) > 1 and not self.config.sensor:
+            raise ConfigError(
+                f"The station has several temperature channels: {', '.join(found)}.",
+                "Set [station] sensor to the one in the open air, or run `microcast init`.",
+            )
+        return self.config.sensor or next(iter(found), None)
+
+    def _default_device(self) -> str:
         found = {str(device.keys["device"]) for device in self._devices()}
         if len(found) != 1:
             raise ConfigError(

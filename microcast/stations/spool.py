@@ -1,0 +1,64 @@
+"""Pushed readings on their way to the store. They cannot be fetched again, and the database may be held for hours."""
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from datetime import datetime
+from pathlib import Path
+
+from microcast.errors import StoreError
+from microcast.home import Home
+from microcast.series import Series
+from microcast.stations.fields import Values, from_epoch
+from microcast.store.database import writing
+from microcast.store.readings import add_readings
+
+BATCH = 20_000
+
+
+def append(home: Home, time: datetime, values: Values) -> None:
+    """Returns once the reading would survive a power cut."""
+    with _opened(home) as spool:
+        spool.execute("INSERT OR IGNORE INTO readings VALUES (?, ?)", [int(time.timestamp()), json.dumps(values)])
+
+
+def drain(home: Home) -> int:
+    """Move the waiting readings into the store, and give the number that were new there.
+
+    A reading leaves the spool only after the store has committed it. If the process dies in between, the next drain
+    offers it again, and the store passes over a time that it has.
+    """
+    added = 0
+    while _path(home).exists():
+        with _opened(home) as spool:
+            rows = spool.execute("SELECT time, reading FROM readings ORDER BY time LIMIT ?", [BATCH]).fetchall()
+        if rows:
+            readings = Series.from_records((from_epoch(time), json.loads(values)) for time, values in rows)
+            with writing(home) as db:
+                added += add_readings(db, readings)
+            with _opened(home) as spool:
+                spool.executemany("DELETE FROM readings WHERE time = ?", [(time,) for time, _ in rows])
+        if len(rows) < BATCH:
+            break
+    return added
+
+
+def _path(home: Home) -> Path:
+    return home.state / "push-spool.sqlite"
+
+
+@contextmanager
+def _opened(home: Home) -> Iterator[sqlite3.Connection]:
+    """One transaction."""
+    home.state.mkdir(parents=True, exist_ok=True)
+    try:
+        with closing(sqlite3.connect(_path(home), timeout=10)) as spool, spool:
+            spool.execute("PRAGMA synchronous = EXTRA")  # Syncs the folder too.
+            spool.execute("CREATE TABLE IF NOT EXISTS readings (time INTEGER PRIMARY KEY, reading TEXT NOT NULL)")
+            yield spool
+    except sqlite3.Error as error:
+        raise StoreError(
+            f"{_path(home)}, which holds pushed readings until they are stored, cannot be used: {error}.",
+            "Check the free disk space. If the file is damaged, move it away.",
+        ) from error
