@@ -23,7 +23,7 @@ def install(
 
     from microcast.config import load_settings
     from microcast.errors import MicrocastError
-    from microcast.health import read_health
+    from microcast.health import is_running
     from microcast.home import Home
 
     from .service import describe, succeeds
@@ -39,7 +39,7 @@ def install(
         raise MicrocastError(
             f"The service would not see {', '.join(overrides)}.", f"Move each into {home.config}, and unset it."
         )
-    if not service.path.exists() and read_health(home).running:
+    if not service.path.exists() and is_running(home):
         raise MicrocastError("A daemon is running already.", "Run `microcast daemon stop`, then install again.")
     service.install()
     print(f"Installed {service.path}, and started it. `microcast status` shows how it is doing.")

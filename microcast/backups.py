@@ -1,12 +1,14 @@
 """When backups are made, how long they are kept, and going back to one."""
 
 import shutil
+from contextlib import AbstractContextManager
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import NamedTuple
 
 from microcast.config import Settings
 from microcast.errors import StoreError
+from microcast.health import daemon_lock
 from microcast.home import Home
 from microcast.store.access import UnreadableStoreError, held_still, log_of
 from microcast.store.archives import (
@@ -79,7 +81,7 @@ def back_up_if_due(home: Home, settings: Settings, now: datetime) -> Path | None
 def restore(home: Home, source: Path, now: datetime) -> Restored:
     """Replace the database and the models, once the backup has proved whole and the present ones are saved."""
     home.backups.mkdir(parents=True, exist_ok=True)
-    with scratch_home(home.data) as wanted:
+    with _without_daemon(home), scratch_home(home.data) as wanted:
         rows = unpack(source, wanted)
         with held_still(home):
             replaced = None
@@ -95,6 +97,16 @@ def restore(home: Home, source: Path, now: datetime) -> Restored:
             if wanted.models.is_dir():
                 wanted.models.replace(home.models)
     return Restored(rows, replaced)
+
+
+def _without_daemon(home: Home) -> AbstractContextManager[object]:
+    """A running daemon could save a model trained on the data that is being replaced."""
+    try:
+        return daemon_lock(home).acquire(timeout=0.2)
+    except TimeoutError:
+        raise StoreError(
+            "The daemon is running.", "Run `microcast daemon stop`, restore, and start it again."
+        ) from None
 
 
 def _daily(folder: Path) -> list[Archive]:

@@ -1,0 +1,85 @@
+"""The entities that Home Assistant creates, as its MQTT discovery messages."""
+
+from importlib.metadata import version
+from typing import Any
+
+from microcast.config import Settings
+
+_TEMPERATURE = {"device_class": "temperature", "unit_of_measurement": "°C", "suggested_display_precision": 1}
+_TIME = {"device_class": "timestamp"}
+_PERCENT = {"unit_of_measurement": "%"}
+# Without a device class, since Home Assistant would convert a difference as if it were a temperature.
+_ERROR = {"unit_of_measurement": "°C", "state_class": "measurement", "entity_category": "diagnostic"}
+
+# Id -> name, the part of the summary without which it is unavailable, the value's place in that, and further options.
+_SENSORS: dict[str, tuple[str, str, str, dict[str, Any]]] = {
+    "forecast": ("Forecast", "forecast", "hourly[0].temperature", _TEMPERATURE),
+    "summary": ("Summary", "forecast", "summary", {"icon": "mdi:text"}),
+    "low": ("Low", "forecast", "low", _TEMPERATURE),
+    "low_at": ("Low at", "forecast", "low_at", _TIME),
+    "high": ("High", "forecast", "high", _TEMPERATURE),
+    "high_at": ("High at", "forecast", "high_at", _TIME),
+    "frost_probability": ("Frost probability", "forecast", "frost_percent", _PERCENT | {"icon": "mdi:snowflake"}),
+    "skill": ("Skill", "skill", "gain_percent", _PERCENT | {"icon": "mdi:target", "state_class": "measurement"}),
+    "error": ("Error", "skill", "mae", _ERROR),
+    "weather_model_error": ("Weather model error", "skill", "weather_model_mae", _ERROR),
+}
+
+_ATTRIBUTES = {
+    "forecast": (
+        "dict(forecast=value_json.forecast.hourly, method=value_json.forecast.method, "
+        "issued_at=value_json.forecast.issued_at, station=value_json.station, credit=value_json.credit)"
+    ),
+    "skill": "value_json.skill",
+}
+
+
+def state_topic(settings: Settings) -> str:
+    return f"{settings.mqtt.name}/state"
+
+
+def availability_topic(settings: Settings) -> str:
+    return f"{settings.mqtt.name}/availability"
+
+
+def discovery_messages(settings: Settings) -> dict[str, dict[str, Any]]:
+    """By topic."""
+    name, state, daemon = settings.mqtt.name, state_topic(settings), {"topic": availability_topic(settings)}
+    entities: dict[tuple[str, str], dict[str, Any]] = {
+        ("binary_sensor", "station"): {
+            "name": "Station",
+            "device_class": "connectivity",
+            "entity_category": "diagnostic",
+            "value_template": "{{ 'ON' if value_json.station else 'OFF' }}",
+            "availability": [daemon],
+        }
+    }
+    for key, (label, part, place, options) in _SENSORS.items():
+        known = f"if value_json.{part} else"
+        entities["sensor", key] = {
+            "name": label,
+            "value_template": _template(f"value_json.{part}.{place} {known} none"),
+            "availability": [daemon, {"topic": state, "value_template": _template(f"'online' {known} 'offline'")}],
+            "availability_mode": "all",
+            **options,
+        }
+        if key in _ATTRIBUTES:
+            attributes = _template(f"({_ATTRIBUTES[key]} {known} dict()) | tojson")
+            entities["sensor", key] |= {"json_attributes_topic": state, "json_attributes_template": attributes}
+    software = {"sw_version": version("microcast-weather")}
+    model = f"{settings.site.name}, from {settings.model_label}"
+    return {
+        f"{settings.mqtt.discovery_prefix}/{platform}/{name}_{key}/config": {
+            "unique_id": f"{name}_{key}",
+            "default_entity_id": f"{platform}.{name}_{key}",
+            "state_topic": state,
+            "device": {"identifiers": [name], "name": name, "manufacturer": "microcast", "model": model, **software},
+            "origin": {"name": "microcast", **software},
+            **entity,
+        }
+        for (platform, key), entity in entities.items()
+    }
+
+
+def _template(expression: str) -> str:
+    return "{{ " + expression + " }}"
