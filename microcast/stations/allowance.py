@@ -1,8 +1,9 @@
 """Keeping within a service's rate limits. The count is on disk, since the daemon and commands share one key."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from filelock import FileLock
 from pydantic import TypeAdapter, ValidationError
@@ -18,9 +19,13 @@ BACKFILL_SHARE = 0.6
 _TIMES = TypeAdapter(list[float])
 
 
+class Limit(NamedTuple):
+    requests: int
+    seconds: float
+
+
 class Allowance:
-    def __init__(self, service: str, path: Path, limits: Mapping[float, int]) -> None:
-        """`limits` maps a number of seconds to the most requests allowed within them."""
+    def __init__(self, service: str, path: Path, limits: Sequence[Limit]) -> None:
         self._service = service
         self._path = path
         self._limits = limits
@@ -40,11 +45,11 @@ class Allowance:
 
     def keep_reserve(self) -> None:
         """Refuse a request for old history once it would eat into the share of polling."""
-        shares = {
-            seconds: int(most * BACKFILL_SHARE)
-            for seconds, most in self._limits.items()
+        shares = [
+            Limit(int(most * BACKFILL_SHARE), seconds)
+            for most, seconds in self._limits
             if seconds > LONGEST_PAUSE_SECONDS
-        }
+        ]
         if shares and (wait := _wait(self._sent(), shares)) > 0:
             raise self._used_up(wait)
 
@@ -55,7 +60,8 @@ class Allowance:
             return []
         # Times ahead of the clock are left from before it was set back, and would block until it caught up.
         now = time.time()
-        return [then for then in sent if now - max(self._limits) < then <= now]
+        longest = max(limit.seconds for limit in self._limits)
+        return [then for then in sent if now - longest < then <= now]
 
     def _used_up(self, wait: float) -> ThrottledError:
         return ThrottledError(
@@ -65,6 +71,6 @@ class Allowance:
         )
 
 
-def _wait(sent: list[float], limits: Mapping[float, int]) -> float:
-    free_at = [sent[-most] + seconds for seconds, most in limits.items() if len(sent) >= most]
+def _wait(sent: list[float], limits: Sequence[Limit]) -> float:
+    free_at = [sent[-most] + seconds for most, seconds in limits if len(sent) >= most]
     return max(free_at, default=0) - time.time()

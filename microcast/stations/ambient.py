@@ -5,6 +5,7 @@ from typing import Any
 from urllib.parse import quote
 
 from microcast.series import Series
+from microcast.stations.allowance import Limit
 from microcast.stations.cloud import Cloud
 from microcast.stations.fields import CONSOLE_FIELDS, Values, from_epoch, listed, number, read_fields
 from microcast.stations.station import SECOND, Device
@@ -15,7 +16,7 @@ PAGE = 288
 
 class Ambient(Cloud):
     url = "https://rt.ambientweather.net"
-    limits = {1.1: 1}  # One a second, with room for a request that is held up on its way.
+    limits = (Limit(1, seconds=1.1),)  # One a second, with room for a request that is held up on its way.
     span = 23 * HOUR  # Less than a page of five-minute rows.
 
     def _latest(self, now: datetime) -> Series:

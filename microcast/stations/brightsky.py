@@ -6,6 +6,7 @@ from typing import Any
 
 from microcast.errors import ServiceError
 from microcast.series import Series
+from microcast.stations.allowance import Limit
 from microcast.stations.cloud import Cloud
 from microcast.stations.fields import Fields, Values, from_iso, listed, number, read_fields
 from microcast.stations.station import Device
@@ -26,7 +27,7 @@ WATTS_PER_KWH = {"solar": 1000, "solar_10": 6000}
 
 class BrightSky(Cloud):
     url = "https://api.brightsky.dev"
-    limits = {1: 5}  # None is published.
+    limits = (Limit(5, seconds=1),)  # None is published.
     span = 90 * DAY
     recent = 3 * HOUR
 

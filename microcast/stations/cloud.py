@@ -9,7 +9,7 @@ from requests import Response
 from microcast.config import Settings
 from microcast.errors import ServiceError, ThrottledError, UnauthorisedError
 from microcast.home import Home
-from microcast.stations.allowance import Allowance
+from microcast.stations.allowance import Allowance, Limit
 from microcast.stations.station import Station
 from microcast.times import DAY, utc_now
 from microcast.web import Client, Parameters
@@ -17,8 +17,7 @@ from microcast.web import Client, Parameters
 
 class Cloud(Station):
     url: ClassVar[str] = ""
-    limits: ClassVar[Mapping[float, int]] = {}
-    """Seconds -> the most requests that the service allows within them."""
+    limits: ClassVar[tuple[Limit, ...]] = ()
 
     def __init__(self, settings: Settings, home: Home) -> None:
         super().__init__(settings, home)

@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo
 
 from microcast.errors import ServiceError
 from microcast.series import Series
+from microcast.stations.allowance import Limit
 from microcast.stations.cloud import Cloud
 from microcast.stations.fields import Values, from_epoch, listed, metric, number, table
 from microcast.stations.station import Device
@@ -40,7 +41,7 @@ FINE_HISTORY = 89 * DAY
 
 class Ecowitt(Cloud):
     url = "https://api.ecowitt.net"
-    limits = {10: 10}  # None is published.
+    limits = (Limit(10, seconds=10),)  # None is published.
     history_limit = 365 * DAY
 
     def _latest(self, now: datetime) -> Series:

@@ -9,7 +9,7 @@ from microcast.series import Series, to_stamp
 from microcast.stations.cloud import Cloud, bearer
 from microcast.stations.fields import from_iso, held, listed, metric, number
 from microcast.stations.station import Device
-from microcast.times import DAY, HOUR, iso
+from microcast.times import HOUR, iso
 
 STEP_SECONDS = 300
 LONGEST_STEADY = 3 * HOUR

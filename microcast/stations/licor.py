@@ -6,6 +6,7 @@ from typing import Any
 from urllib.parse import quote, urlencode
 
 from microcast.series import Series
+from microcast.stations.allowance import Limit
 from microcast.stations.cloud import Cloud, bearer
 from microcast.stations.fields import Values, from_iso, listed, metric
 from microcast.stations.station import SECOND, Device
@@ -29,7 +30,7 @@ Rows = list[dict[str, Any]]
 
 class Licor(Cloud):
     url = "https://api.licor.cloud"
-    limits = {60: 60}
+    limits = (Limit(60, seconds=60),)
     span = 7 * DAY
     recent = 3 * HOUR  # Loggers upload in batches, some only hourly.
 

@@ -9,6 +9,7 @@ import numpy as np
 from requests import Response
 
 from microcast.series import Series
+from microcast.stations.allowance import Limit
 from microcast.stations.cloud import Cloud, bearer
 from microcast.stations.fields import Fields, Values, from_epoch, held, listed, number, read_fields, table
 from microcast.stations.netatmo_tokens import access_token
@@ -34,7 +35,7 @@ BAD_TOKEN, THROTTLED, NO_DEVICE = (2, 3), 26, 9
 
 class Netatmo(Cloud):
     url = "https://api.netatmo.com"
-    limits = {10: 45, 3600: 480}
+    limits = (Limit(45, seconds=10), Limit(480, seconds=3600))
     span = 3 * DAY  # Less than a page of five-minute rows.
 
     def _latest(self, now: datetime) -> Series:

@@ -9,18 +9,20 @@ from pathlib import Path
 
 from microcast.errors import StoreError
 from microcast.home import Home
+from microcast.quality import CLOCK_TOLERANCE
 from microcast.series import Series
 from microcast.stations.fields import Values, from_epoch
 from microcast.store.database import writing
-from microcast.store.readings import add_readings
+from microcast.store.readings import add_readings, set_aside
 
 BATCH = 20_000
 
 
-def append(home: Home, time: datetime, values: Values) -> None:
+def append(home: Home, time: datetime, values: Values, now: datetime) -> None:
     """Returns once the reading would survive a power cut."""
     with _opened(home) as spool:
-        spool.execute("INSERT OR IGNORE INTO readings VALUES (?, ?)", [int(time.timestamp()), json.dumps(values)])
+        row = [int(time.timestamp()), time - now > CLOCK_TOLERANCE.item(), json.dumps(values)]
+        spool.execute("INSERT INTO readings (time, ahead, reading) VALUES (?, ?, ?)", row)
 
 
 def drain(home: Home) -> int:
@@ -32,13 +34,22 @@ def drain(home: Home) -> int:
     added = 0
     while _path(home).exists():
         with _opened(home) as spool:
-            rows = spool.execute("SELECT time, reading FROM readings ORDER BY time LIMIT ?", [BATCH]).fetchall()
+            rows = spool.execute(
+                "SELECT id, time, ahead, reading FROM readings ORDER BY id LIMIT ?", [BATCH]
+            ).fetchall()
         if rows:
-            readings = Series.from_records((from_epoch(time), json.loads(values)) for time, values in rows)
+            timely, strays = (
+                Series.from_records(
+                    (from_epoch(time), json.loads(sent)) for _, time, ahead, sent in rows if ahead == kind
+                )
+                for kind in (False, True)
+            )
             with writing(home) as db:
-                added += add_readings(db, readings)
+                added += add_readings(db, timely)
+                # They were judged on arrival, since by now their time may have come.
+                set_aside(db, strays)
             with _opened(home) as spool:
-                spool.executemany("DELETE FROM readings WHERE time = ?", [(time,) for time, _ in rows])
+                spool.execute("DELETE FROM readings WHERE id <= ?", [rows[-1][0]])
         if len(rows) < BATCH:
             break
     return added
@@ -55,7 +66,9 @@ def _opened(home: Home) -> Iterator[sqlite3.Connection]:
     try:
         with closing(sqlite3.connect(_path(home), timeout=10)) as spool, spool:
             spool.execute("PRAGMA synchronous = EXTRA")  # Syncs the folder too.
-            spool.execute("CREATE TABLE IF NOT EXISTS readings (time INTEGER PRIMARY KEY, reading TEXT NOT NULL)")
+            spool.execute(
+                "CREATE TABLE IF NOT EXISTS readings (id INTEGER PRIMARY KEY AUTOINCREMENT, time, ahead, reading)"
+            )
             yield spool
     except sqlite3.Error as error:
         raise StoreError(

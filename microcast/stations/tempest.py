@@ -5,6 +5,7 @@ from typing import Any
 from urllib.parse import quote
 
 from microcast.series import Series
+from microcast.stations.allowance import Limit
 from microcast.stations.cloud import Cloud
 from microcast.stations.fields import from_epoch, listed, number
 from microcast.stations.station import Device
@@ -26,7 +27,7 @@ class Tempest(Cloud):
     """`latest` reads a window, since the newest row alone holds only one minute's rain."""
 
     url = "https://swd.weatherflow.com"
-    limits = {60: 90}
+    limits = (Limit(90, seconds=60),)
     span = 4 * DAY  # Past five days, rows are coarser than a minute.
 
     def _between(self, start: datetime, end: datetime) -> Series:

@@ -5,14 +5,13 @@ import hmac
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from urllib.parse import parse_qsl
 
 from microcast.errors import MicrocastError
+from microcast.quality import CLOCK_TOLERANCE
 from microcast.stations.fields import CONSOLE_FIELDS, Values, number, read_fields
 from microcast.times import iso
-
-CLOCK_TOLERANCE = timedelta(minutes=10)
 
 _PAIR = re.compile(r"\b\w+=[^&]*")
 
@@ -52,7 +51,7 @@ def read_upload(fields: Mapping[str, str], now: datetime) -> tuple[datetime, Val
 
 def clock_fault(time: datetime, now: datetime) -> BadUploadError | None:
     """Consoles send each reading once and at once, so a time that is not the present means a wrong clock."""
-    if abs(time - now) <= CLOCK_TOLERANCE:
+    if abs(time - now) <= CLOCK_TOLERANCE.item():
         return None
     return BadUploadError(
         f"The console dated an upload {iso(time)}, when this computer's clock said {iso(now)}.",

@@ -7,6 +7,7 @@ from urllib.parse import quote
 
 from microcast.errors import UnauthorisedError
 from microcast.series import Series
+from microcast.stations.allowance import Limit
 from microcast.stations.cloud import Cloud
 from microcast.stations.fields import Fields, Values, from_epoch, held, listed, number, read_fields
 from microcast.stations.station import SECOND, Device
@@ -42,7 +43,7 @@ Sensor = dict[str, Any]
 
 class WeatherLink(Cloud):
     url = "https://api.weatherlink.com"
-    limits = {1: 8, 3600: 950}
+    limits = (Limit(8, seconds=1), Limit(950, seconds=3600))
     span = DAY - SECOND
 
     def history(self, start: datetime, end: datetime) -> Iterator[Series]:

@@ -6,6 +6,7 @@ from http import HTTPStatus
 from typing import Any
 
 from microcast.series import Series
+from microcast.stations.allowance import Limit
 from microcast.stations.cloud import Cloud
 from microcast.stations.fields import Fields, Values, from_epoch, listed, number, read_fields
 from microcast.stations.station import SECOND, Device
@@ -34,7 +35,10 @@ FIELDS: Mapping[str, Fields] = {
 
 class Wunderground(Cloud):
     url = "https://api.weather.com"
-    limits = {60: 25, 86_400: 1400}  # Short of 30 and 1,500, since passing them suspends the key.
+    limits = (
+        Limit(25, seconds=60),
+        Limit(1400, seconds=86_400),
+    )  # Short of 30 and 1,500, since passing them suspends the key.
 
     def _latest(self, now: datetime) -> Series:
         return Series.from_records(map(_record, self._observations("observations/current")))
