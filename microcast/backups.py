@@ -10,7 +10,7 @@ from microcast.config import Settings
 from microcast.errors import StoreError
 from microcast.health import daemon_lock
 from microcast.home import Home
-from microcast.store.access import UnreadableStoreError, held_still, log_of
+from microcast.store.access import PATIENCE_SECONDS, UnreadableStoreError, held_still, log_of
 from microcast.store.archives import (
     UNFINISHED,
     Archive,
@@ -78,12 +78,12 @@ def back_up_if_due(home: Home, settings: Settings, now: datetime) -> Path | None
     return made
 
 
-def restore(home: Home, source: Path, now: datetime) -> Restored:
+def restore(home: Home, source: Path, now: datetime, *, patience: float = PATIENCE_SECONDS) -> Restored:
     """Replace the database and the models, once the backup has proved whole and the present ones are saved."""
     home.backups.mkdir(parents=True, exist_ok=True)
     with _without_daemon(home), scratch_home(home.data) as wanted:
         rows = unpack(source, wanted)
-        with held_still(home):
+        with held_still(home, patience=patience):
             replaced = None
             if contents(home):
                 # Unchecked, since a damaged database is the usual reason to be here.

@@ -5,7 +5,7 @@ import re
 import shutil
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -34,8 +34,12 @@ def archive_name(now: datetime, kind: str) -> str:
 
 def archives_in(*folders: Path) -> list[Archive]:
     """Oldest first. Files of other names are the owner's, and are never listed or rotated."""
-    named = {path: _NAME.fullmatch(path.name) for folder in folders for path in folder.glob("*.zip")}
-    return sorted(Archive(datetime.fromisoformat(name[1]), name[2], path) for path, name in named.items() if name)
+    found = []
+    for path in {path for folder in folders for path in folder.glob("*.zip")}:
+        with suppress(ValueError):
+            if name := _NAME.fullmatch(path.name):
+                found.append(Archive(datetime.fromisoformat(name[1]), name[2], path))
+    return sorted(found)
 
 
 @contextmanager
