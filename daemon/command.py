@@ -1,11 +1,14 @@
 """`microcast daemon`. `microcast --help` imports this module, so each command imports what it needs as it runs."""
 
+import sys
 from typing import Annotated
 
 import typer
 
 from microcast.cli.common import command_app
 from microcast.cli.status import EXIT_CODES, status
+
+from . import service_commands
 
 app = command_app()
 
@@ -19,18 +22,21 @@ def daemon() -> None:
 def start(
     foreground: Annotated[bool, typer.Option("--foreground", help="Stay in this terminal, as for systemd.")] = False,
     once: Annotated[bool, typer.Option("--once", help="Run each job once in this terminal, then end.")] = False,
+    detached: Annotated[bool, typer.Option("--detached", hidden=True)] = False,
 ) -> None:
     """Start the daemon."""
     from microcast.home import Home
 
-    if foreground or once:
+    if foreground or once or detached:
         from .process import run
 
-        run(Home.locate(), once=once)
+        run(Home.locate(), once=once, detached=detached)
     else:
         from .control import start_in_background
 
-        print(f"The daemon is running (pid {start_in_background(Home.locate())}). See `microcast status`.")
+        pid, warnings = start_in_background(Home.locate())
+        print(f"The daemon is running (pid {pid}). `microcast status` shows how it is doing.")
+        print(warnings, end="", file=sys.stderr)
 
 
 @app.command(epilog="Example: microcast daemon stop")
@@ -58,3 +64,6 @@ def logs(
 
     for line in read_log(Home.locate(), lines, follow=follow):
         print(line, end="", flush=True)
+
+
+service_commands.register(app)

@@ -32,6 +32,11 @@ class Progress:
     done: int
     total: int
 
+    def leaving(self, steps_left: int) -> "Progress":
+        """The total grows as older readings turn up."""
+        total = max(self.total, self.done + steps_left)
+        return Progress(total - steps_left, total)
+
 
 @dataclass(frozen=True)
 class Health:

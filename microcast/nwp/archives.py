@@ -34,7 +34,7 @@ def fetch_days(home: Home, source: ModelSource, days: Span, now: datetime) -> in
     rows = source.rows(series.take(series.time < to_stamp(min(now, days.end))))
     with writing(home) as db:
         # A server that is out of step answers with nulls throughout, so an empty reply is soon asked for again.
-        gaps.note_asked(db, f"days {source.model}", days, now, gaps.LONGEST_WAIT if len(rows) else 6 * HOUR)
+        gaps.note_asked(db, gaps.days_of(source.model), days, now, gaps.LONGEST_WAIT if len(rows) else 6 * HOUR)
         return add_model_rows(db, rows)
 
 

@@ -17,6 +17,8 @@ from microcast.web import Client, retry_after
 Host = Literal["api", "single-runs-api", "historical-forecast-api", "archive-api", "geocoding-api"]
 Parameters = Mapping[str, str | int | float]
 
+SERVICE = "Open-Meteo"
+
 _KEY_REMEDY = "Check [forecast] api_key. Past runs and archives need the Professional plan; home use needs no key."
 _BARE_NAN = re.compile(r"(?<=[:\[,])\s*-?nan(?=\s*[,\]}])")
 
@@ -46,19 +48,16 @@ class OpenMeteo:
     def url(self, host: Host) -> str:
         return self._base_url or f"https://{'customer-' if self._api_key else ''}{host}.open-meteo.com"
 
-    def client(self, host: Host = "api") -> Client:
-        if host not in self._clients:
-            self._clients[host] = Client("Open-Meteo", self.url(host), key_remedy=_KEY_REMEDY)
-        return self._clients[host]
-
     def get(
         self, host: Host, path: str, parameters: Parameters | None = None, now: datetime | None = None
     ) -> dict[str, Any]:
-        client = self.client(host)
+        if host not in self._clients:
+            self._clients[host] = Client(SERVICE, self.url(host), key_remedy=_KEY_REMEDY)
+        client = self._clients[host]
         reply = client.request(path, parameters, headers={"X-Api-Key": self._api_key} if self._api_key else None)
         text = reply.content.decode(errors="replace")
         body = None
-        with suppress(ValueError):
+        with suppress(ValueError, RecursionError):
             body = json.loads(_BARE_NAN.sub("null", text))
         if isinstance(body, dict) and body.get("error"):
             self._refuse(reply, str(body.get("reason")), now or utc_now())

@@ -9,10 +9,11 @@ import numpy as np
 from microcast.config import Settings
 from microcast.home import Home
 from microcast.nwp.allowance import request_weight, spend
-from microcast.nwp.client import Host, NotCoveredError, OpenMeteo, Parameters
+from microcast.nwp.client import SERVICE, Host, NotCoveredError, OpenMeteo, Parameters
 from microcast.series import ModelRows, Series, to_stamp
 from microcast.variables import MODEL_VARIABLES
 from microcast.weather_models import WEATHER_MODELS
+from microcast.web import expecting_documented_reply
 
 
 class ModelSource:
@@ -45,11 +46,10 @@ class ModelSource:
         }
         try:
             body = self.service.get(host, "/v1/archive" if host == "archive-api" else "/v1/forecast", parameters, now)
-            return parse_hourly(body)
+            with expecting_documented_reply(SERVICE):
+                return parse_hourly(body)
         except NotCoveredError:
             raise NotCoveredError(self.label) from None
-        except (KeyError, TypeError, ValueError, AttributeError, OverflowError):
-            raise self.service.client(host).malformed("it is not an hourly table in metric units") from None
 
     def rows(self, series: Series, run_time: datetime | None = None, available_at: datetime | None = None) -> ModelRows:
         """The hours that have a temperature. Without `available_at` they are stitched."""

@@ -6,9 +6,10 @@ import numpy as np
 
 from microcast.config import Settings
 from microcast.errors import ServiceError
-from microcast.nwp.client import NotCoveredError, OpenMeteo
+from microcast.nwp.client import SERVICE, NotCoveredError, OpenMeteo
 from microcast.nwp.hourly import ModelSource
 from microcast.weather_models import WEATHER_MODELS
+from microcast.web import expecting_documented_reply
 
 
 @dataclass(frozen=True)
@@ -29,9 +30,8 @@ class Place:
 
 def search_places(name: str, base_url: str = "") -> list[Place]:
     """Towns and postcodes, best match first. The service knows no streets."""
-    service = OpenMeteo(base_url)
-    body = service.get("geocoding-api", "/v1/search", {"name": name, "count": 10})
-    try:
+    body = OpenMeteo(base_url).get("geocoding-api", "/v1/search", {"name": name, "count": 10})
+    with expecting_documented_reply(SERVICE):
         return [
             Place(
                 str(found["name"]),
@@ -44,18 +44,13 @@ def search_places(name: str, base_url: str = "") -> list[Place]:
             )
             for found in body.get("results", [])
         ]
-    except (KeyError, TypeError, ValueError):
-        raise service.client().malformed("it is not a list of places") from None
 
 
 def elevation_at(latitude: float, longitude: float, base_url: str = "") -> float:
     """Metres above sea level, from the Copernicus 90 m terrain model."""
-    service = OpenMeteo(base_url)
-    body = service.get("api", "/v1/elevation", {"latitude": latitude, "longitude": longitude})
-    try:
+    body = OpenMeteo(base_url).get("api", "/v1/elevation", {"latitude": latitude, "longitude": longitude})
+    with expecting_documented_reply(SERVICE):
         return float(body["elevation"][0])
-    except (LookupError, TypeError, ValueError):
-        raise service.client().malformed("it holds no elevation") from None
 
 
 def covers(settings: Settings, model: str) -> bool:

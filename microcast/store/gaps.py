@@ -8,6 +8,8 @@ from microcast.store.database import Connection
 from microcast.times import DAY, HOUR, from_stored, to_stored
 
 LONGEST_WAIT = 30 * DAY
+_HORIZON = LONGEST_WAIT + DAY
+"""A wait that ends later than this was noted while the clock was wrong."""
 
 _STEPS = "SELECT range AS time FROM range($start::TIMESTAMP, $end::TIMESTAMP, $step::INTERVAL)"
 _NOT_ASKED = """
@@ -16,10 +18,18 @@ _NOT_ASKED = """
 """
 
 
+def runs_of(model: str) -> str:
+    return f"runs {model}"
+
+
+def days_of(model: str) -> str:
+    return f"days {model}"
+
+
 def missing_runs(db: Connection, model: str, span: Span, step: timedelta, now: datetime) -> list[datetime]:
     """Of the runs at every `step` from the span's start, those to ask for, newest first."""
     stored = "SELECT run_time AS time FROM model_rows WHERE model = $model AND run_time >= $start"
-    return _missing(db, stored, model, f"runs {model}", span, step, now)
+    return _missing(db, stored, model, runs_of(model), span, step, now)
 
 
 def missing_days(db: Connection, model: str, span: Span, now: datetime) -> list[Span]:
@@ -29,13 +39,13 @@ def missing_days(db: Connection, model: str, span: Span, now: datetime) -> list[
         WHERE model = $model AND valid_time >= $start AND valid_time < $end
         GROUP BY ALL HAVING bit_or(1 << hour(valid_time)) = (1 << 24) - 1
     """
-    return [Span(day, day + DAY) for day in _missing(db, stored, model, f"days {model}", span, DAY, now)]
+    return [Span(day, day + DAY) for day in _missing(db, stored, model, days_of(model), span, DAY, now)]
 
 
 def _missing(
     db: Connection, stored: str, model: str, source: str, span: Span, step: timedelta, now: datetime
 ) -> list[datetime]:
-    times = {"start": span.start, "end": span.end, "now": now, "horizon": now + LONGEST_WAIT}
+    times = {"start": span.start, "end": span.end, "now": now, "horizon": now + _HORIZON}
     rows = db.execute(
         f"SELECT time FROM ({_STEPS} EXCEPT {stored}) {_NOT_ASKED} ORDER BY time DESC",
         {"model": model, "source": source, "step": step} | {name: to_stored(time) for name, time in times.items()},
@@ -43,19 +53,29 @@ def _missing(
     return [from_stored(time) for (time,) in rows]
 
 
-def has_every_hour(db: Connection, span: Span) -> bool:
-    """Whether the station's temperature is known throughout, as it is where files were imported."""
-    [(hours,)] = db.execute(
-        "SELECT count(temperature) FROM hourly WHERE time > ? AND time <= ?", [*map(to_stored, span)]
+def unbroken_spans(db: Connection, within: Span) -> list[Span]:
+    """Stretches of a day or more in which every hour has a temperature."""
+    rows = db.execute(
+        """
+        SELECT min(time), max(time) - INTERVAL 1 HOUR FROM (
+            SELECT time, time - to_hours(row_number() OVER (ORDER BY time)) AS stretch
+            FROM hourly WHERE temperature IS NOT NULL AND time BETWEEN ? AND ?
+        ) GROUP BY stretch HAVING count(*) >= 24
+        """,
+        [*map(to_stored, within)],
     ).fetchall()
-    return bool(hours >= (span.end - span.start) / HOUR)
+    return [Span(*map(from_stored, row)) for row in rows]
+
+
+def has_readings_from(db: Connection, time: datetime) -> bool:
+    return bool(db.execute("SELECT 1 FROM readings WHERE time >= ? LIMIT 1", [to_stored(time)]).fetchall())
 
 
 def asked_spans(db: Connection, source: str, now: datetime) -> list[Span]:
-    """What is not to be asked for now. A wait longer than any that is given was noted under a wrong clock."""
+    """What is not to be asked for now."""
     rows = db.execute(
         "SELECT start_time, end_time FROM asked WHERE source = ? AND coalesce(ask_again_at BETWEEN ? AND ?, true)",
-        [source, to_stored(now), to_stored(now + LONGEST_WAIT)],
+        [source, to_stored(now), to_stored(now + _HORIZON)],
     ).fetchall()
     return [Span(*map(from_stored, row)) for row in rows]
 

@@ -1,0 +1,76 @@
+"""The daemon's account of its jobs, in the log and in the health file."""
+
+import logging
+import os
+import threading
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime
+
+from microcast.config import Settings
+from microcast.errors import MicrocastError
+from microcast.health import Health, JobHealth, Progress, read_health, write_health
+from microcast.home import Home
+from microcast.spans import Span
+
+from .logs import without_secrets
+
+log = logging.getLogger(__name__)
+
+
+class Journal:
+    def __init__(self, home: Home, settings: Settings, now: datetime) -> None:
+        self._home = home
+        self._secrets = settings.secrets()
+        self._started_at = now
+        earlier = read_health(home)
+        self._jobs, self._backfill = dict(earlier.jobs), dict(earlier.backfill)
+        self._lock = threading.Lock()
+
+    def open(self, names: Iterable[str]) -> None:
+        """Announce this daemon, and forget the jobs that it does not have."""
+        with self._lock:
+            self._jobs = {name: replace(self.job(name), next_try=None) for name in names}
+            self._save()
+
+    def job(self, name: str) -> JobHealth:
+        return self._jobs.get(name, JobHealth())
+
+    def succeeded(self, name: str, now: datetime) -> None:
+        if self.job(name).failures:
+            log.info("%s works again.", name.capitalize())
+        self._update(name, JobHealth(last_success=now))
+
+    def failed(self, name: str, error: Exception, pause: Span) -> None:
+        before, text = self.job(name), without_secrets(_explain(error), self._secrets)
+        # The log would otherwise hold nothing else after a week's outage.
+        if text != before.error:
+            unexpected = not isinstance(error, MicrocastError | OSError)
+            log.error("%s failed. %s", name.capitalize(), text, exc_info=error if unexpected else None)
+        self._update(name, JobHealth(before.last_success, pause.start, text, before.failures + 1, pause.end))
+
+    def advanced(self, stage: str, steps_left: int) -> None:
+        """Saved when the job ends."""
+        with self._lock:
+            progress = self._backfill.pop(stage, Progress(0, 0)).leaving(steps_left)
+            if steps_left:
+                self._backfill[stage] = progress
+
+    def _update(self, name: str, job: JobHealth) -> None:
+        with self._lock:
+            self._jobs[name] = job
+            self._save()
+
+    def _save(self) -> None:
+        # On a full disk the jobs go on trying, and `status` tells from the age of the forecast.
+        with suppress(OSError):
+            write_health(self._home, Health(True, os.getpid(), self._started_at, self._jobs, self._backfill))
+
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, MicrocastError):
+        return str(error)
+    if isinstance(error, OSError):
+        return f"{error}. Check the free disk space and the permissions."
+    return f"Unexpected {type(error).__name__}: {str(error)[:300]}. `microcast daemon logs` has the details."

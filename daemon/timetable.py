@@ -1,0 +1,101 @@
+"""Every job of the daemon, with its interval and its place in the order."""
+
+import logging
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import partial
+from typing import Protocol
+
+from microcast.forecasting.registry import training_is_due
+
+from microcast import jobs
+from microcast.backfill.models import RUNS, STITCHED
+from microcast.backfill.readings import READINGS
+from microcast.backfill.stage import Stage, work_through
+from microcast.backups import back_up_if_due
+from microcast.config import Settings
+from microcast.display import count
+from microcast.errors import ThrottledError
+from microcast.home import Home
+from microcast.times import DAY, HOUR
+
+from . import household
+from .journal import Journal
+from .scheduler import MINUTE, Job
+
+log = logging.getLogger(__name__)
+
+SLICE_SECONDS = 30.0
+"""The backfill works this long at a time, with as long a rest in between."""
+
+
+class RunCommand(Protocol):
+    def __call__(self, *words: str, limit: timedelta) -> str: ...
+
+
+@dataclass(frozen=True)
+class Timetable:
+    home: Home
+    settings: Settings
+    journal: Journal
+    run_command: RunCommand
+    clock: Callable[[], datetime]
+    stopping: Callable[[], bool]
+
+    def jobs(self) -> list[Job]:
+        here, station = (self.home, self.settings), self.settings.station
+        polling = MINUTE if station.source == "push" else station.poll_minutes * MINUTE
+        listed = [
+            Job("station", polling, partial(jobs.poll_station, *here)),
+            Job("weather model", HOUR, partial(jobs.poll_weather_model, *here)),
+            Job("forecast", HOUR, self._forecast, after=("station", "weather model")),
+            Job("station history", HOUR, partial(self._backfill, (READINGS,)), ("forecast",), needs="station"),
+            Job(
+                "model history",
+                HOUR,
+                partial(self._backfill, (RUNS, STITCHED)),
+                after=("forecast", "station history"),
+                needs="weather model",
+            ),
+            Job("training", HOUR, self._train, after=("forecast", "station history", "model history"), heavy=True),
+            Job("backup", HOUR, partial(back_up_if_due, *here), after=("forecast",)),
+            *(Job(job.name, job.interval, partial(job.function, *here), ("forecast",)) for job in household.JOBS),
+        ]
+        if self.settings.outlook.enabled:
+            listed.append(Job("outlook", DAY, self._outlook, after=("training",), heavy=True))
+        return listed
+
+    def _forecast(self, now: datetime) -> None:
+        if jobs.forecast_is_due(self.home, self.settings, now):
+            self.run_command("forecast", "--issue", limit=10 * MINUTE)
+            log.info("Issued a forecast.")
+
+    def _train(self, now: datetime) -> None:
+        if training_is_due(self.home, self.settings, now):
+            log.info("Training.")
+            log.info("%s", " ".join(self.run_command("train", limit=3 * HOUR).split()))
+
+    def _outlook(self, now: datetime) -> None:
+        self.run_command("outlook", "refresh", limit=HOUR)
+        log.info("Refreshed the outlooks.")
+
+    def _backfill(self, stages: tuple[Stage, ...], now: datetime) -> timedelta | None:
+        deadline = time.monotonic() + SLICE_SECONDS
+        for stage in stages:
+            stored = 0
+            try:
+                for advance in work_through(stage, self.home, self.settings, self.clock):
+                    stored += advance.stored
+                    self.journal.advanced(stage.name, advance.steps_left)
+                    if self.stopping() or time.monotonic() > deadline:
+                        return timedelta(seconds=SLICE_SECONDS)
+                self.journal.advanced(stage.name, 0)
+            except ThrottledError as error:
+                # For a bulk download, a rate limit is the expected pace and no failure.
+                return min(timedelta(seconds=error.retry_after) if error.retry_after else 10 * MINUTE, DAY)
+            finally:
+                if stored:
+                    log.info("%s: %s.", stage.name, count(stored, f"new {stage.noun}"))
+        return None

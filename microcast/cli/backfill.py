@@ -1,0 +1,79 @@
+"""`microcast backfill`."""
+
+import time
+
+from rich.console import Console
+from rich.progress import Progress as ProgressBar
+
+from microcast.backfill.models import RUNS, STITCHED
+from microcast.backfill.readings import READINGS
+from microcast.backfill.stage import Stage, work_through
+from microcast.cli.common import command_app
+from microcast.config import Settings, load_settings
+from microcast.display import count
+from microcast.errors import MicrocastError, NotEnoughDataError, ServiceError, ThrottledError
+from microcast.health import Progress
+from microcast.home import Home
+from microcast.jobs import move_to_covering_model
+from microcast.nwp.client import NotCoveredError
+from microcast.store import gaps
+from microcast.store.database import reading, writing
+from microcast.store.readings import readings_span
+from microcast.times import utc_now
+
+LONGEST_WAIT_SECONDS = 120
+
+app = command_app()
+
+
+@app.command(epilog="Example: microcast backfill")
+def backfill() -> None:
+    """Fetch the station's history, then the weather model's for the same span, newest first.
+
+    It can be broken off at any time, and goes on from there. The daemon does the same by itself.
+    """
+    home = Home.locate()
+    settings = load_settings(home)
+    with writing(home) as db:
+        gaps.ask_again(db)
+    failures = [_attempt(READINGS, home, settings)]
+    with reading(home) as db:
+        if readings_span(db) is None:
+            raise failures[0] or NotEnoughDataError(
+                "There are no readings, so there is no span to fetch the weather model for.",
+                "Run `microcast import FILE`, or set up a station with `microcast init`.",
+            )
+    for stage in (RUNS, STITCHED):
+        failure = _attempt(stage, home, settings)
+        if isinstance(failure, NotCoveredError):
+            settings = move_to_covering_model(home, settings, failure, utc_now())
+            Console(stderr=True).print(f"{failure.cause} Using {settings.model_label} instead.", markup=False)
+            failure = _attempt(stage, home, settings)
+        failures.append(failure)
+    if messages := dict.fromkeys(str(failure) for failure in failures if failure):
+        raise MicrocastError("\n".join(messages))
+    print(f"{settings.credit}\nRun `microcast backtest` to see what microcast would have gained.")
+
+
+def _attempt(stage: Stage, home: Home, settings: Settings) -> ServiceError | None:
+    """One service's failure is given back, so that the others can still be asked."""
+    stored, failure, progress, waited_at = 0, None, Progress(0, 0), None
+    with ProgressBar(console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task(stage.name, total=None)
+        while True:
+            try:
+                for advance in work_through(stage, home, settings, utc_now):
+                    stored, progress = stored + advance.stored, progress.leaving(advance.steps_left)
+                    bar.update(task, description=stage.name, completed=progress.done, total=progress.total)
+            except ThrottledError as error:
+                if progress != waited_at and error.retry_after and error.retry_after <= LONGEST_WAIT_SECONDS:
+                    bar.update(task, description=f"{stage.name} (waiting for the rate limit)")
+                    time.sleep(error.retry_after)
+                    waited_at = progress
+                    continue
+                failure = error
+            except ServiceError as error:
+                failure = error
+            break
+    print(f"{stage.name}: {count(stored, f'new {stage.noun}')}{', unfinished' if failure else ''}.", flush=True)
+    return failure
