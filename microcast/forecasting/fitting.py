@@ -4,6 +4,7 @@ import copy
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -15,8 +16,9 @@ from microcast.series import Floats, Integers, Mask
 Loss = Callable[[Tensor, Tensor], Tensor]
 
 OPTIMISERS: dict[str, Callable[..., torch.optim.Optimizer]] = {
-    "adam": torch.optim.Adam,
-    "adamw": torch.optim.AdamW,
+    # Fused, since on networks this small a step is otherwise mostly Python's overhead.
+    "adam": partial(torch.optim.Adam, fused=True),
+    "adamw": partial(torch.optim.AdamW, fused=True),
     "nadam": torch.optim.NAdam,
     "rmsprop": torch.optim.RMSprop,
 }

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from itertools import pairwise
+from typing import Self
 
 import numpy as np
 import torch
@@ -20,6 +21,12 @@ class Scaler(nn.Module):
         super().__init__()
         self.register_buffer("mean", torch.zeros(columns))
         self.register_buffer("spread", torch.ones(columns))
+
+    @classmethod
+    def of(cls, values: Floats) -> Self:
+        scaler = cls(values.shape[-1])
+        scaler.learn(values)
+        return scaler
 
     def learn(self, values: Floats) -> None:
         rows = torch.from_numpy(np.array(values, np.float32)).reshape(-1, len(self.mean))

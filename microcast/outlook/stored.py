@@ -32,11 +32,19 @@ class Point(BaseModel, frozen=True):
     climatology: float
 
 
+class Measured(BaseModel, frozen=True):
+    date: dt.date
+    quantity: Quantity
+    temperature: float
+
+
 class Outlook(BaseModel, frozen=True):
     range: Range
     made_at: dt.datetime
     points: tuple[Point, ...]
     """Three quantities of one day, 15 days or 12 months."""
+    recent: tuple[Measured, ...] = ()
+    """What led up to them, for the chart."""
     method: str
     """What made it, in words for the owner."""
     weights: dict[str, float]

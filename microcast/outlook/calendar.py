@@ -1,0 +1,77 @@
+"""From hours to the owner's days and months."""
+
+from dataclasses import dataclass
+from datetime import datetime, time, tzinfo
+from typing import Self
+
+import numpy as np
+
+from microcast.forecasting.windows import windows
+from microcast.scoring.metrics import mean
+from microcast.series import ONE_HOUR, Floats, Integers, Series, Stamps, from_stamp
+
+ONE_DAY = np.timedelta64(1, "D")
+SEASONS = ("Dec-Feb", "Mar-May", "Jun-Aug", "Sep-Nov")
+
+_DAYS_THAT_MAKE_A_MONTH = 24
+
+
+@dataclass(frozen=True)
+class Calendar:
+    """The local days of an hourly grid, and two days more."""
+
+    dates: Stamps
+    starts: Integers
+    """The row of each day's first hour, which may lie outside the grid."""
+
+    @classmethod
+    def of(cls, hours: Series, zone: tzinfo) -> Self:
+        first, last = (np.datetime64(from_stamp(stamp).astimezone(zone).date()) for stamp in hours.time[[0, -1]])
+        dates = np.arange(first, last + 3 * ONE_DAY)
+        midnights = np.array([datetime.combine(day, time.min, zone).timestamp() for day in dates.tolist()], np.int64)
+        return cls(dates, -((hours.time[0] - midnights.astype("datetime64[s]")) // ONE_HOUR))
+
+    def day_of(self, rows: Integers) -> Integers:
+        return np.searchsorted(self.starts, rows, side="right") - 1
+
+    def hour_of(self, rows: Integers) -> Integers:
+        return rows - self.starts[self.day_of(rows)]
+
+    def by_day(self, values: Floats) -> Floats:
+        """(days, 25), which holds the day on which the clocks go back. Shorter days end in NaN."""
+        lengths = np.diff(self.starts, append=self.starts[-1])
+        return np.where(np.arange(25) < lengths[:, None], windows(values, self.starts, 0, 24), np.nan)
+
+
+def daily_temperatures(hours: Series, calendar: Calendar) -> Series:
+    """Each day's mean, min and max, or NaN unless every three hours of it have a reading."""
+    temperature = calendar.by_day(hours["temperature"])
+    covered = (~np.isnan(temperature[:, :24])).reshape(-1, 8, 3).any(axis=2).all(axis=1)
+    figures = {"mean": mean(temperature, axis=1)}
+    for name, extreme in (("min", np.fmin), ("max", np.fmax)):
+        within_hours = calendar.by_day(hours[f"temperature_{name}"])[:, 1:]  # The first is the day before's last hour.
+        figures[name] = extreme.reduce(np.hstack([temperature, within_hours]), axis=1)
+    return Series(calendar.dates, {name: np.where(covered, values, np.nan) for name, values in figures.items()})
+
+
+def monthly_means(days: Series) -> Series:
+    """Of the months that are over and have enough days."""
+    known = days.take(~np.isnan(days["mean"]))
+    if not len(known):
+        return Series()
+    month = known.time.astype("datetime64[M]")
+    months = np.arange(month[0], (known.time[-1] + ONE_DAY).astype("datetime64[M]"))
+    position = (month - month[0]).astype(int)
+    counts, sums = (np.bincount(position, weights)[: len(months)] for weights in (None, known["mean"]))
+    return Series(months, {"mean": np.where(counts >= _DAYS_THAT_MAKE_A_MONTH, sums / counts.clip(1), np.nan)})
+
+
+def yearly_waves(dates: Stamps, harmonics: int = 1) -> Floats:
+    """The sine and cosine of each harmonic of the year, along a new last axis."""
+    angles = 2 * np.pi / 365.2425 * dates.astype("datetime64[D]").astype(float)[..., None] * np.arange(1, harmonics + 1)
+    return np.concatenate([np.sin(angles), np.cos(angles)], axis=-1)
+
+
+def season_of(dates: Stamps) -> Integers:
+    """An index into SEASONS."""
+    return (dates.astype("datetime64[M]").astype(int) + 1) % 12 // 3

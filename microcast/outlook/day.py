@@ -1,0 +1,113 @@
+"""Tomorrow's mean, minimum and maximum: the cases, and the methods that need no network."""
+
+from collections.abc import Sequence
+from datetime import tzinfo
+from itertools import pairwise
+
+import numpy as np
+
+from microcast.forecasting.inputs import History
+from microcast.forecasting.windows import on_hourly_grid, windows
+from microcast.outlook.calendar import Calendar, daily_temperatures
+from microcast.outlook.cases import Cases
+from microcast.outlook.day_inputs import recent_hours
+from microcast.outlook.linear import fit_climatology, ridge, standardised, with_seasons
+from microcast.outlook.stored import Quantity
+from microcast.scoring.metrics import mean
+from microcast.series import ONE_HOUR, Floats, ModelRows, Series
+
+QUANTITIES: tuple[Quantity, ...] = ("mean", "min", "max")
+LAST_HOUR = 23
+
+# Hours before the issue at which the ridge's averages begin and end: fine near it, coarse further back.
+_SPANS = (0, 1, 3, 6, 9, 12, 18, 24, 48, 72)
+_LEAST_HOURS_KNOWN = 8
+
+
+def latest_issue(hours: Series, zone: tzinfo) -> int | None:
+    """The row from which to look ahead. Only every third hour counts, so that asking again soon needs no new fit."""
+    rows = np.arange(len(hours))
+    known = np.convolve(~np.isnan(hours["temperature"]), np.ones(24))[: len(hours)]
+    usable = rows[(known >= _LEAST_HOURS_KNOWN) & (Calendar.of(hours, zone).hour_of(rows) % 3 == LAST_HOUR % 3)]
+    return int(usable[-1]) if len(usable) else None
+
+
+def day_cases(
+    hours: Series, zone: tzinfo, *, days: int, hour: int = LAST_HOUR, neighbours: Sequence[Series] = ()
+) -> Cases:
+    """Each day as seen at the given local hour of the day before, with at least `days` days of input."""
+    calendar = Calendar.of(hours, zone)
+    daily = daily_temperatures(hours, calendar)
+    issues = calendar.starts[1:] - (24 - hour)
+    last_day = windows(hours["temperature"], issues, -23, 0)
+    usable = (issues < len(hours)) & ((~np.isnan(last_day)).sum(axis=1) >= _LEAST_HOURS_KNOWN)
+    issues, last_day, rows = issues[usable], last_day[usable], np.flatnonzero(usable) + 1
+
+    stations = [hours, *(on_hourly_grid(neighbour, hours.time[0], len(hours)) for neighbour in neighbours)]
+    level = mean(last_day, axis=1)
+    recent = np.concatenate(
+        [recent_hours(station, issues, max(24 * days, _SPANS[-1]), level) for station in stations], axis=-1
+    )
+    persistence = np.column_stack([level, np.fmin.reduce(last_day, axis=1), np.fmax.reduce(last_day, axis=1)])
+    return Cases(
+        np.repeat(calendar.dates[rows, None], len(QUANTITIES), axis=1),
+        np.column_stack([daily[name][rows] for name in QUANTITIES]),
+        {"hours": recent, "last_day": persistence},
+    )
+
+
+def level(cases: Cases) -> Floats:
+    """(cases, 1): the mean of the last 24 hours, from which every method predicts a change."""
+    return cases.inputs["last_day"][:, :1]
+
+
+def persistence(past: Cases, cases: Cases) -> Floats:
+    return cases.inputs["last_day"]
+
+
+def climatology(past: Cases, cases: Cases) -> Floats:
+    return np.column_stack([fit_climatology(past.dates[:, 0], column)(cases.dates[:, 0]) for column in past.targets.T])
+
+
+def context(past: Cases, cases: Cases) -> Floats:
+    """What the hours alone do not tell: how warm the last day was for the season, and its range."""
+    return np.hstack([level(cases) - climatology(past, cases)[:, :1], cases.inputs["last_day"][:, 1:] - level(cases)])
+
+
+def regression(past: Cases, cases: Cases) -> Floats:
+    def summaries(cases: Cases) -> tuple[Floats, Floats]:
+        backwards = cases.inputs["hours"][:, ::-1]
+        spans = np.stack([mean(backwards[:, start:end], axis=1) for start, end in pairwise(_SPANS)], axis=1)
+        own = context(past, cases)
+        coarse = [mean(backwards[:, :end], axis=1) for end in (6, 24)]
+        return np.hstack([spans.reshape(len(cases), -1), own]), np.hstack([*coarse, own])
+
+    (known, usual), (wanted, seasonal) = summaries(past), summaries(cases)
+    known = with_seasons(known, standardised(usual, usual), past.dates[:, 0])
+    wanted = with_seasons(wanted, standardised(seasonal, usual), cases.dates[:, 0])
+    return level(cases) + ridge(known, past.targets - level(past), wanted)
+
+
+def weather_model(past: Cases, cases: Cases) -> Floats:
+    """The model's own figures for the day, less their mean error on the 30 days before."""
+    return cases.inputs["model"]
+
+
+def with_weather_model(cases: Cases, hours: Series, zone: tzinfo, hour: int, rows: ModelRows) -> Cases:
+    """Only runs as they were issued count: a stitched series knows tomorrow already."""
+    calendar = Calendar.of(hours, zone)
+    days = np.searchsorted(calendar.dates, cases.dates[:, 0])
+    issued_at = hours.time[0] + (calendar.starts[days] - (24 - hour)) * ONE_HOUR
+    history = History(hours, rows.take(~np.isnat(rows.available_at)), latitude=0, longitude=0)
+    newest = history.newest_rows(calendar.starts[days, None] + np.arange(24), issued_at[:, None])
+    temperatures = history.model_values("temperature_2m", newest)
+    raw = np.column_stack([temperatures.mean(axis=1), temperatures.min(axis=1), temperatures.max(axis=1)])
+    # The case just before is about the day of the issue, which is not over yet.
+    errors = windows(raw - cases.targets, np.arange(len(cases)), -31, -2)
+    bias = np.nansum(errors, axis=1) / ((~np.isnan(errors)).sum(axis=1) + 2)
+    return Cases(cases.dates, cases.targets, {**cases.inputs, "model": raw - bias})
+
+
+def in_order(forecasts: Floats) -> Floats:
+    """Separate regressions could put the minimum above the mean."""
+    return np.sort(forecasts)[..., [1, 0, 2]]

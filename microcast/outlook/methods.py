@@ -1,0 +1,39 @@
+"""Every range's candidates. Importing this loads torch."""
+
+from functools import partial
+
+from microcast.config.outlook import Outlook
+from microcast.outlook import day, weeks, year
+from microcast.outlook.cases import Method
+from microcast.outlook.day_networks import day_network
+from microcast.outlook.stored import Range
+from microcast.outlook.weeks_networks import weeks_network
+from microcast.outlook.year_network import cnn_lstm
+
+
+def methods_for(name: Range, settings: Outlook) -> dict[str, Method]:
+    candidates: dict[Range, dict[str, Method]] = {
+        "day": {
+            "climatology": day.climatology,
+            "persistence": day.persistence,
+            "ridge": day.regression,
+            "MLP": partial(day_network, "MLP", settings.day_mlp),
+            "LSTM": partial(day_network, "LSTM", settings.day_lstm),
+            "CNN": partial(day_network, "CNN", settings.day_cnn),
+        },
+        "weeks": {
+            "climatology": weeks.climatology,
+            "persistence": weeks.persistence,
+            "ridge": weeks.regression,
+            "ANN": partial(weeks_network, "ANN", settings.weeks_ann),
+            "RNN": partial(weeks_network, "RNN", settings.weeks_rnn),
+            "LSTM": partial(weeks_network, "LSTM", settings.weeks_lstm),
+        },
+        "year": {
+            "climatology": year.climatology,
+            "persistence": year.persistence,
+            "ARIMA": partial(year.arima, settings.year_arima),
+            "CNN-LSTM": partial(cnn_lstm, settings.year_cnn_lstm),
+        },
+    }
+    return candidates[name]

@@ -1,0 +1,86 @@
+"""The history that an outlook learns from."""
+
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, time, tzinfo
+
+import numpy as np
+
+from microcast.config import Settings
+from microcast.config.outlook import Outlook
+from microcast.display import count
+from microcast.errors import NotEnoughDataError
+from microcast.forecasting.windows import on_hourly_grid
+from microcast.home import Home
+from microcast.outlook.calendar import Calendar, daily_temperatures, monthly_means
+from microcast.outlook.cases import Cases
+from microcast.outlook.day import LAST_HOUR, day_cases
+from microcast.outlook.ranges import RULES
+from microcast.outlook.stored import Range
+from microcast.outlook.weeks import weeks_cases
+from microcast.outlook.year import year_cases
+from microcast.series import ONE_HOUR, Series
+from microcast.store.database import reading
+from microcast.store.readings import load_hourly, readings_span
+
+IMPORT_OLDER = "`microcast import` reads older files of your station."
+
+
+@dataclass(frozen=True)
+class Record:
+    range: Range
+    hours: Series
+    """The hourly table with a row for every hour, from the first temperature to the last."""
+    zone: tzinfo
+    hour: int = LAST_HOUR
+    """The local hour at which tomorrow is looked at."""
+    neighbours: tuple[Series, ...] = ()
+    notes: tuple[str, ...] = ()
+    remedy: str = IMPORT_OLDER
+    """What the owner can do if it is too short."""
+
+    def with_note(self, note: str) -> "Record":
+        return replace(self, notes=(*self.notes, note))
+
+    def periods(self) -> Series:
+        """Its days, or its months for the year's outlook."""
+        days = daily_temperatures(self.hours, Calendar.of(self.hours, self.zone))
+        return monthly_means(days) if self.range == "year" else days
+
+    def cases(self, settings: Outlook) -> Cases:
+        if self.range == "day":
+            days = max(network.days for network in (settings.day_mlp, settings.day_lstm, settings.day_cnn))
+            return day_cases(self.hours, self.zone, days=days, hour=self.hour, neighbours=self.neighbours)
+        return (weeks_cases if self.range == "weeks" else year_cases)(self.periods())
+
+    def require_enough(self, cases: Cases, when: str = "") -> None:
+        have = len(cases.scorable)
+        if self.range == "year":
+            have = min(have + 12, int(np.isfinite(self.periods()["mean"]).sum()))  # The first year is input only.
+        if have < RULES[self.range].least:
+            raise _too_short(self.range, have, self.remedy, when)
+
+
+def _too_short(name: Range, have: int, remedy: str, when: str = "") -> NotEnoughDataError:
+    rules = RULES[name]
+    return NotEnoughDataError(
+        f"`outlook {name}` needs {rules.least} complete {rules.unit}s of history{when} and has {have}: "
+        f"it is {count(rules.least - have, rules.unit)} short.",
+        remedy,
+    )
+
+
+def load_record(home: Home, settings: Settings, name: Range, end: datetime, *, year: int | None = None) -> Record:
+    """The station's own hours up to `end`, from the range's most years before `year` or before the last reading."""
+    zone, hours = settings.site.timezone, Series()
+    with reading(home) as db:
+        if span := readings_span(db):
+            start = datetime(max((year or min(end, span[1]).year) - RULES[name].most_years, 1800), 1, 1, tzinfo=UTC)
+            if moved := settings.training.history_from:
+                start = max(start, datetime.combine(moved, time.min, zone))
+            hours = load_hourly(db, start, end)
+    measured = hours.time[~np.isnan(hours["temperature"])]
+    if not len(measured):
+        raise _too_short(name, 0, "Run `microcast backfill`, or import your station's files.")
+    # `observed` may rest on a later reading.
+    known = Series(hours.time, {column: values for column, values in hours.values.items() if column != "observed"})
+    return Record(name, on_hourly_grid(known, measured[0], int((measured[-1] - measured[0]) // ONE_HOUR) + 1), zone)
