@@ -7,6 +7,15 @@ from typing import Literal
 
 Kind = Literal["live", "backtest"]
 
+MEMBER_LABELS = {
+    "raw": "weather model",
+    "decay": "decay",
+    "ridge": "ridge",
+    "prior": "starter LSTM",
+    "tuned": "tuned LSTM",
+    "maximus": "Maximus",
+}
+
 
 @dataclass(frozen=True)
 class ForecastHour:

@@ -49,6 +49,10 @@ class Settings(BaseSettings):
         return env_settings, init_settings
 
     @property
+    def uses_maximus(self) -> bool:
+        return self.maximus.enabled or self.training.method == "maximus"
+
+    @property
     def model_label(self) -> str:
         """What stands wherever the weather model is named."""
         label = WEATHER_MODELS[self.forecast.model].label

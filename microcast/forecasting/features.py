@@ -1,6 +1,6 @@
 """From what was known at each issue to the arrays that the members read."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -11,6 +11,8 @@ from microcast.series import Floats, Integers, Mask
 from microcast.variables import LEADS
 
 DECAY_PER_HOUR = 0.8
+_LEAD = np.arange(1, LEADS + 1, dtype=np.float32)
+_FADING = DECAY_PER_HOUR**_LEAD
 
 MODEL_VARIABLES_USED = (
     "temperature_2m",
@@ -20,6 +22,7 @@ MODEL_VARIABLES_USED = (
     "wind_speed_10m",
     "wind_direction_10m",
     "precipitation",
+    "surface_pressure",
 )
 
 
@@ -32,18 +35,31 @@ class Features:
     future: Floats
     """(issues, 12, features)"""
     corrections: Floats
-    """(issues, 12, candidates) of errors that may be expected. The first is the decay correction."""
+    """(issues, 12, candidates) of errors that may be expected. The first two are `decay` and `habitual`."""
+    uninformed: Mask
+    """Issues before which no reading had ever been set against the model."""
 
     @property
     def decay(self) -> Floats:
         return self.corrections[..., 0]
 
     @property
+    def habitual(self) -> Floats:
+        """Like the decay correction, but starting from the error that is usual in this weather."""
+        return self.corrections[..., 1]
+
+    @property
     def arrays(self) -> list[Floats]:
-        return [getattr(self, field.name) for field in fields(self)]
+        """What the networks are called with."""
+        return [self.past, self.future, self.corrections]
+
+    def linear(self, leads: slice) -> Floats:
+        """(issues, leads, features) for a regression: each coming hour beside the fading present."""
+        present = self.past[:, -1:] * _FADING[leads, None]
+        return np.concatenate([self.future[:, leads], self.corrections[:, leads], present], axis=-1)
 
     def take(self, issues: Mask | Integers | slice) -> "Features":
-        return Features(*(values[issues] for values in self.arrays))
+        return Features(self.past[issues], self.future[issues], self.corrections[issues], self.uninformed[issues])
 
 
 def build_features(inputs: Inputs, habits: Habits) -> Features:
@@ -64,27 +80,29 @@ def build_features(inputs: Inputs, habits: Habits) -> Features:
     humidity = (inputs.station("humidity") - inputs.model("relative_humidity_2m")[past]) / 12
     wind = np.log((inputs.station("wind_speed") + 0.5).clip(0.5) / (inputs.model("wind_speed_10m")[past] + 0.5))
     sunshine = (inputs.station("solar_radiation") - inputs.model("shortwave_radiation")[past]) / 150
+    breeze, direction = np.tanh(inputs.station("wind_speed")), np.radians(inputs.station("wind_direction"))
+    pressure = change(inputs.station("pressure") - inputs.model("surface_pressure")[past])
     measured = [
+        *(filled(breeze * np.sin(direction)), filled(breeze * np.cos(direction)), 3 * trailing_mean(pressure, 4)),
         *(filled(error) / 1.5, filled(surprise), change(error), change(inputs.temperature) / 1.2, ~np.isnan(error)),
         *(filled(humidity), ~np.isnan(humidity), filled(wind), filled(sunshine)),
     ]
 
-    lead = np.arange(1, LEADS + 1, dtype=np.float32)
-    fading = DECAY_PER_HOUR**lead
     bias = expected["bias_usual"]
     yesterday = np.s_[:, :LEADS]
     latest, latest_surprise = _latest(error - bias[past]), _latest(surprise)
     recent, daily = (filled(trailing_mean(surprise, hours)[:, NOW:]) for hours in (3, 24))
     revised = weather["revision"]
     corrections = [
-        bias[future] + latest * fading,
+        bias[future] + latest * _FADING,
+        expected["expected_usual"][future] + 0.9 * latest_surprise * _FADING,
         *(expected[name][future] for name in ("bias_recent", "bias_usual", "expected_recent", "expected_usual")),
-        *(latest * fading, latest_surprise * fading, recent * fading, daily, filled(surprise)[yesterday]),
-        *(revised[future], revised[:, NOW:PAST_HOURS] * fading, weather["rise"][future], weather["above_3h"][future]),
+        *(latest * _FADING, latest_surprise * _FADING, recent * _FADING, daily, filled(surprise)[yesterday]),
+        *(revised[future], revised[:, NOW:PAST_HOURS] * _FADING, weather["rise"][future], weather["above_3h"][future]),
     ]
     ahead = [
-        lead / 6 - 1,
-        fading,
+        _LEAD / 6 - 1,
+        _FADING,
         latest_surprise,
         daily,
         filled(surprise)[yesterday],
@@ -95,6 +113,7 @@ def build_features(inputs: Inputs, habits: Habits) -> Features:
         _stack([values[past] for values in shared] + measured).clip(-6, 6),
         _stack([values[future] for values in shared] + ahead).clip(-6, 6),
         _stack(corrections),
+        (expected["experience"][:, 0] == 0) & np.isnan(error).all(axis=1),
     )
 
 

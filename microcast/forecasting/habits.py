@@ -46,6 +46,7 @@ class Habits:
     _coefficients: dict[str, Floats]
     _experience: Floats
     _typical_error: Floats
+    _usual_temperature: Floats
 
     def expect(self, inputs: Inputs, weather: dict[str, Floats]) -> dict[str, Floats]:
         """Each (issues, 36): the error to be expected in that hour, and how much there is to go on."""
@@ -59,6 +60,8 @@ class Habits:
             expected[name] = (predictors @ coefficients[day, :, None])[..., 0]
         for name, daily in (("experience", self._experience), ("typical_error", self._typical_error)):
             expected[name] = np.broadcast_to(daily[day, None], inputs.hours.shape)
+        # Soil and water are still near the temperature of the past weeks.
+        expected["unseasonal"] = (inputs.raw - self._usual_temperature[day, None]) / 3
         return {name: filled(values).astype(np.float32) for name, values in expected.items()}
 
 
@@ -81,7 +84,9 @@ def learn_habits(history: History) -> Habits:
     surprise = filled(np.abs(by_hour - biases["bias_usual"].reshape(days, 24))).sum(axis=1)
     hours_seen = sum_of_days_before(seen.sum(axis=1) * 1.0, 14, MEMORY_DAYS)
     typical = (sum_of_days_before(surprise, 14, MEMORY_DAYS) + 12) / (hours_seen + 12)
-    return Habits(int(inputs.origins[0]) + 1, biases, coefficients, np.log1p(hours_seen / 24) / 2, typical)
+    modelled = np.where(seen, inputs.raw[:, cells][:, 1:].reshape(days, 24), 0).sum(axis=1)
+    usual = sum_of_days_before(modelled, 14, MEMORY_DAYS) / np.where(hours_seen > 0, hours_seen, np.nan)
+    return Habits(int(inputs.origins[0]) + 1, biases, coefficients, np.log1p(hours_seen / 24) / 2, typical, usual)
 
 
 def _regress(predictors: Floats, errors: Floats, half_life: float, penalty: float, persistence: float) -> Floats:

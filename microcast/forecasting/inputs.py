@@ -1,6 +1,6 @@
 """What was known at an instant. The daemon, training and the backtest all get their inputs from `build_inputs`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
 from typing import Self
@@ -39,6 +39,14 @@ class History:
         first = to_stamp(floor_hour(start))
         hours = int((to_stamp(end) - first) // ONE_HOUR) + 1
         return cls(on_hourly_grid(hourly, first, hours), rows, latitude, longitude)
+
+    def since(self, start: np.datetime64) -> "History":
+        kept = self.rows.valid.time >= start - PAST_HOURS * ONE_HOUR
+        return replace(self, station=self.station.take(self.station.time >= start), rows=self.rows.take(kept))
+
+    def until(self, end: np.datetime64) -> "History":
+        """Without the station's later hours. Later model rows do no harm: they are only ever read as of a time."""
+        return replace(self, station=self.station.take(self.station.time <= end))
 
     def position(self, times: Stamps) -> Integers:
         """The row of the hour in which each time lies."""

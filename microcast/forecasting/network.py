@@ -1,5 +1,8 @@
 """The residual LSTM: it predicts the weather model's error, over the decay correction."""
 
+from collections.abc import Iterable, Mapping
+from typing import Self
+
 import torch
 from torch import Tensor, nn
 
@@ -30,9 +33,31 @@ class ResidualLSTM(nn.Module):
         decoded, _ = self.decoder(coming, state)
         output = self.head(torch.cat([decoded, coming], dim=-1))
         # Gates on candidate corrections carry over to errors larger than any seen in training; an offset would not.
-        median = corrections[..., 0] + output[..., 0] + (output[..., 3:] * corrections).sum(dim=-1)
+        median = corrections[..., :2].mean(dim=-1) + output[..., 0] + (output[..., 3:] * corrections).sum(dim=-1)
         below, above = nn.functional.softplus(output[..., 1:3] + 0.5).unbind(dim=-1)
         return torch.stack([median, median.detach() - below, median.detach() + above], dim=-1)
+
+
+class Ensemble(nn.Module):
+    """The mean of networks trained from different seeds."""
+
+    def __init__(self, networks: Iterable[ResidualLSTM]) -> None:
+        super().__init__()
+        self.networks = list(networks)
+        self.seeds = nn.ModuleList(self.networks)
+
+    @classmethod
+    def from_weights(cls, weights: Mapping[str, Tensor]) -> Self:
+        """The sizes are read off the weights."""
+        units, past = weights["seeds.0.read_past.0.weight"].shape
+        future, outputs = weights["seeds.0.read_future.0.weight"].shape[1], len(weights["seeds.0.head.2.bias"])
+        seeds = {name.split(".")[1] for name in weights}
+        ensemble = cls(ResidualLSTM(past, future, outputs - len(QUANTILES), units) for _ in seeds)
+        ensemble.load_state_dict(weights)
+        return ensemble
+
+    def forward(self, *features: Tensor) -> Tensor:
+        return torch.stack([network(*features) for network in self.networks]).mean(dim=0)
 
 
 def quantile_loss(predicted: Tensor, target: Tensor) -> Tensor:

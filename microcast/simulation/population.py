@@ -23,16 +23,18 @@ def draw_station(random: Generator, days: int) -> History:
 
     weather = draw_weather(random, times, latitude, longitude)
     ground = draw_ground(random)
-    oddness = float(np.exp(random.normal(-0.1, 0.55))) * (random.random() > 0.04)
+    oddness = float(np.exp(random.normal(-0.25, 0.5))) * (random.random() > 0.04)
     # The garden changes as leaves, soil and snow do: it wanders between two grounds.
     garden = draw_garden(random, ground, oddness)
-    change = draw_garden(random, garden, random.uniform(0.2, 0.7) * max(oddness, 0.7) * (oddness > 0))
+    change = draw_garden(random, garden, random.uniform(0.05, 0.45) * max(oddness, 0.7) * (oddness > 0))
     usual = garden.temperature(weather)
     wander = drift(random, len(times), log_uniform(random, 40, 600), smooth=6)
     temperature = usual + wander * (change.temperature(weather) - usual)
-    temperature += _daily_habits(random, weather, oddness) + _local_noise(random, weather)
+    temperature += (
+        _daily_habits(random, weather, oddness) + _quirks(random, weather, oddness) + _local_noise(random, weather)
+    )
 
-    modelled = as_modelled(random, weather, 5, doubt=float(np.exp(random.normal(-0.1, 0.3))))
+    modelled = as_modelled(random, weather, 5, doubt=float(np.exp(random.normal(0.05, 0.3))))
     expected = ground.temperature(modelled)
     # A model's own jitter is visible in its output, and the station does not follow it.
     expected += log_uniform(random, 0.03, 0.5) * drift(random, expected.shape, random.uniform(0.5, 3), gusty=True)
@@ -55,20 +57,34 @@ def _daily_habits(random: Generator, weather: Weather, oddness: float) -> Floats
     return np.asarray(habit * (1.3 - random.uniform(0.3, 1.2) * lagged(weather.cloud, 3)))
 
 
+def _quirks(random: Generator, weather: Weather, oddness: float) -> Floats:
+    """A random function of the weather, so that the prior cannot rely on the few effects that `Ground` knows."""
+    breeze = weather.wind + 1.5
+    causes = [
+        *(2.5 * weather.sun, np.sin(weather.hour_angle), 3 * weather.sunshine, 2 * weather.cloud - 1),
+        *(2 * weather.east / breeze, 2 * weather.north / breeze, 1.5 * np.log(breeze), 2 * weather.dryness),
+        (weather.air - lagged(weather.air, 200)) / 3,
+    ]
+    centred = np.array([cause - cause.mean() for cause in causes])
+    mixtures = random.normal(size=(6, len(causes))) * (random.random((6, len(causes))) < 0.35)
+    quirk = random.normal(size=6) @ np.tanh(mixtures @ centred + random.normal(size=(6, 1)))
+    return oddness * log_uniform(random, 0.05, 0.4) * lagged(quirk - quirk.mean(), random.uniform(0.5, 4))
+
+
 def _local_noise(random: Generator, weather: Weather) -> Floats:
     """What no model knows. It is largest in sunshine and on still, clear nights."""
     hours = len(weather.air)
     still_night = (weather.sun < 0) * (1 - weather.cloud) / (1 + (weather.wind / 2) ** 2)
     unrest = 0.6 + random.uniform(0, 1.2) * weather.sunshine + random.uniform(0, 1.5) * lagged(still_night, 2)
     unrest *= np.exp(0.25 * drift(random, hours, 48))
-    slow = log_uniform(random, 0.15, 0.8) * drift(
+    slow = log_uniform(random, 0.25, 0.9) * drift(
         random, hours, random.uniform(2, 7), smooth=random.uniform(0, 1), gusty=True
     )
     # Some errors return at the same time on the following days, as fog and valley winds do.
     spells = drift(random, (2, hours), random.uniform(20, 70), smooth=4)
     recurring = spells[0] * np.cos(weather.hour_angle) + spells[1] * np.sin(weather.hour_angle)
     quick = log_uniform(random, 0.04, 0.3) * random.standard_t(5, hours)
-    return np.asarray(unrest * (slow + quick) + log_uniform(random, 0.05, 0.5) * recurring)
+    return np.asarray(unrest * (slow + quick) + log_uniform(random, 0.05, 0.4) * recurring)
 
 
 def _draw_schedule(random: Generator) -> Schedule:
@@ -92,9 +108,13 @@ def _measured(random: Generator, weather: Weather, temperature: Floats) -> dict[
     hours = len(temperature)
     step = random.choice([0.01, 0.1, 5 / 9, 1], p=[0.2, 0.55, 0.2, 0.05])
     values = sensors(weather, temperature)
-    values["humidity"] = (values["humidity"] + random.normal(0, 5) + 4 * drift(random, hours, 6)).clip(5, 100)
+    values["humidity"] = (
+        values["humidity"] + random.normal(0, 5) + random.uniform(4, 9) * drift(random, hours, 6)
+    ).clip(5, 100)
     values["wind_speed"] = weather.wind * log_uniform(random, 0.2, 1.5) * np.exp(0.3 * drift(random, hours, 1))
     values["solar_radiation"] *= random.uniform(0.7, 1.15) * np.exp(0.15 * drift(random, hours, 1))
+    values["wind_direction"] += random.normal(0, 30) + 40 * drift(random, hours, 1)
+    values["pressure"] = weather.pressure + random.uniform(0.1, 0.6) * drift(random, hours, 8)
     values = {name: column for name, column in values.items() if random.random() < 0.65}
     values["temperature"] = values["observed"] = (temperature / step).round() * step
 

@@ -1,5 +1,6 @@
 """Issued forecasts. A live one is never rewritten."""
 
+import json
 from collections.abc import Sequence
 from datetime import datetime
 
@@ -13,40 +14,35 @@ def add_forecasts(db: Connection, forecasts: Sequence[Forecast], kind: Kind = "l
     # Only writers need numpy, and `microcast forecast` should answer without it.
     import numpy as np
 
-    if not forecasts:
-        return 0
-    first = to_stored(min(forecast.origin for forecast in forecasts))
+    first = min((to_stored(forecast.origin) for forecast in forecasts), default=None)
     taken = db.execute("SELECT origin FROM forecasts WHERE kind = ? AND origin >= ?", [kind, first]).fetchall()
     origins = {from_stored(origin) for (origin,) in taken}
-    new = [forecast for forecast in forecasts if forecast.origin not in origins]
-    for forecast in new:
-        db.execute(
-            "INSERT INTO forecasts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, MAP(?, ?))",
-            [
-                kind,
-                to_stored(forecast.origin),
-                to_stored(forecast.issued_at),
-                forecast.weather_model,
-                forecast.method,
-                forecast.model_version,
-                forecast.station_silent,
-                forecast.stitched,
-                forecast.frost_probability,
-                list(forecast.weights),
-                list(forecast.weights.values()),
-            ],
-        )
-    rows = [(forecast, lead, hour) for forecast in new for lead, hour in enumerate(forecast.hours, 1)]
-    columns = {
-        "origin": np.array([to_stored(forecast.origin) for forecast, _, _ in rows], "datetime64[s]"),
-        "lead": np.array([lead for _, lead, _ in rows], int),
-        "valid_time": np.array([to_stored(hour.valid_time) for _, _, hour in rows], "datetime64[s]"),
-    }
-    for name in ("temperature", "low", "high", "raw"):
-        columns[name] = np.array([getattr(hour, name) for _, _, hour in rows], float)
-    db.register("incoming", columns)
-    db.execute("INSERT INTO forecast_hours BY NAME SELECT ? AS kind, * FROM incoming", [kind])
+    if not (new := [forecast for forecast in forecasts if forecast.origin not in origins]):
+        return 0
+    issues = [vars(forecast) | {"weights": json.dumps(forecast.weights), "hours": None} for forecast in new]
+    hours = [
+        vars(hour) | {"origin": forecast.origin, "lead": lead}
+        for forecast in new
+        for lead, hour in enumerate(forecast.hours, 1)
+    ]
+    for table, rows in (("forecasts", issues), ("forecast_hours", hours)):
+        columns = {
+            name: np.array([int(row[name].timestamp()) for row in rows], "datetime64[s]")
+            if isinstance(value, datetime)
+            else np.array([row[name] for row in rows])
+            for name, value in rows[0].items()
+            if value is not None
+        }
+        db.register("incoming", columns)
+        db.execute(f"INSERT INTO {table} BY NAME SELECT ? AS kind, * FROM incoming", [kind])
     return len(new)
+
+
+def replace_backtest(db: Connection, forecasts: Sequence[Forecast]) -> None:
+    """Only the latest backtest is kept, since two may have run under different settings."""
+    for table in ("forecasts", "forecast_hours"):
+        db.execute(f"DELETE FROM {table} WHERE kind = 'backtest'")
+    add_forecasts(db, forecasts, "backtest")
 
 
 def latest_forecast(db: Connection, as_of: datetime, kind: Kind = "live") -> Forecast | None:
@@ -70,7 +66,7 @@ def latest_forecast(db: Connection, as_of: datetime, kind: Kind = "live") -> For
         model_version,
         station_silent,
         stitched,
-        frost,
-        weights,
+        round(frost, 3),
+        json.loads(weights),
         tuple(ForecastHour(from_stored(time), *(round(value, 2) for value in values)) for time, *values in hours),
     )

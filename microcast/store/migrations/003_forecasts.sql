@@ -9,7 +9,7 @@ CREATE TABLE forecasts (
     station_silent BOOLEAN NOT NULL,
     stitched BOOLEAN NOT NULL,
     frost_probability FLOAT NOT NULL,
-    weights MAP(VARCHAR, FLOAT) NOT NULL
+    weights VARCHAR NOT NULL -- A JSON object: each member and its share.
 );
 
 -- low and high bound the 80 % band; raw is the weather model's value as it was known at the issue.

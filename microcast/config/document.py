@@ -1,0 +1,48 @@
+"""A config file that explains itself. `python -m microcast.config.document` prints config.example.toml."""
+
+import textwrap
+from collections.abc import Iterator, Mapping
+from typing import Any, cast
+
+import tomlkit
+from pydantic import SecretStr
+from pydantic.fields import FieldInfo
+
+from microcast.config.section import Section
+from microcast.config.settings import Settings
+
+_HEADING = """\
+# microcast's settings. A key that is commented out shows its default, or an example where it has none.
+# The variable MICROCAST_SECTION__KEY overrides a key, as in MICROCAST_DISPLAY__UNITS=imperial.
+"""
+
+
+def render(tables: Mapping[str, Mapping[str, Any]]) -> str:
+    """Every key with its description. Those that `tables` does not set are commented out."""
+    lines = [_HEADING]
+    for name, field in Settings.model_fields.items():
+        section = cast(type[Section], field.annotation)
+        lines += [*_comment(section.__doc__), f"[{name}]"]
+        for key, setting in section.model_fields.items():
+            given = tables.get(name, {})
+            line = tomlkit.dumps({key: given.get(key, _shown_value(setting))}).rstrip()
+            lines += [
+                *_comment(setting.description),
+                line if key in given or setting.is_required() else f"# {line}",
+                "",
+            ]
+    return "\n".join(lines)
+
+
+def _shown_value(setting: FieldInfo) -> Any:
+    if setting.examples and (setting.is_required() or setting.default is None):
+        return setting.examples[0]
+    return "" if setting.default is None or isinstance(setting.default, SecretStr) else setting.default
+
+
+def _comment(text: str | None) -> Iterator[str]:
+    return (f"## {line}" for line in textwrap.wrap(" ".join((text or "").split()), 116))
+
+
+if __name__ == "__main__":
+    print(render({}), end="")

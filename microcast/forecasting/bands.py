@@ -1,0 +1,28 @@
+"""The 80 % band: the networks say how wide it is in this situation, and recent misses calibrate that."""
+
+import numpy as np
+
+from microcast.forecasting.recency import by_day, days_known, sum_of_days_before
+from microcast.series import Floats
+
+COVERAGE = 0.8
+MEMORY_DAYS = 45
+HALF_LIFE_DAYS = 15
+
+STARTING_STRETCH = 1.15
+"""Real stations are less predictable than the simulated ones from which the prior took its widths."""
+STARTING_HOURS = 36.0
+
+_STRETCHES = np.geomspace(0.1, 10, 81)
+
+
+def calibrate(misses: Floats, below: Floats, above: Floats) -> Floats:
+    """(issues, 12) of the factor on the half-widths that would have held 80 % of the recent misses at that lead."""
+    needed = by_day(np.where(misses < 0, -misses / below, misses / above))
+    held = sum_of_days_before((needed[..., None] <= _STRETCHES).sum(axis=1) * 1.0, HALF_LIFE_DAYS, MEMORY_DAYS)
+    hours = sum_of_days_before((~np.isnan(needed)).sum(axis=1) * 1.0, HALF_LIFE_DAYS, MEMORY_DAYS)[..., None]
+    # Until there is a record, misses are taken to be logistic, with 80 % inside the starting stretch.
+    assumed = np.tanh(np.arctanh(COVERAGE) * _STRETCHES / STARTING_STRETCH)
+    coverage = (held + STARTING_HOURS * assumed) / (hours + STARTING_HOURS)
+    stretch = np.apply_along_axis(lambda shares: np.interp(COVERAGE, shares, _STRETCHES), -1, coverage)
+    return np.asarray(stretch[days_known(len(misses))])

@@ -1,0 +1,116 @@
+"""Which trained networks serve: a JSON file beside their weights. Nothing here needs torch or numpy."""
+
+import hashlib
+import json
+import logging
+from datetime import UTC, datetime, time, timedelta
+from typing import Literal
+
+from pydantic import BaseModel, ValidationError
+
+from microcast.config import Settings
+from microcast.files import write_atomically
+from microcast.home import Home
+from microcast.store.database import reading
+from microcast.store.overlap import overlap
+
+log = logging.getLogger(__name__)
+
+HELD_OUT_HOURS = 7 * 24
+FEWEST_HOURS = 21 * 24
+TRAINING_SPAN = timedelta(days=730)
+"""Older readings add little, and leaving them out keeps the cost of training the same for ever."""
+RETRAIN_AFTER = timedelta(days=7)
+RETRAIN_ON_GROWTH = 1.25
+
+
+class ModelInfo(BaseModel, frozen=True):
+    member: str
+    sha256: str
+    basis: str
+    """The settings that it was trained under. Under others it no longer serves."""
+    trained_at: datetime
+    trained_until: datetime
+    hours: int
+
+    @property
+    def version(self) -> str:
+        return f"{self.trained_at:%Y%m%d}-{self.sha256[:8]}"
+
+    @property
+    def file_name(self) -> str:
+        return f"{self.member}-{self.version}.safetensors"
+
+
+class Registry(BaseModel, frozen=True):
+    format: Literal[1] = 1
+    models: tuple[ModelInfo, ...] = ()
+    tried_at: datetime | None = None
+    tried_hours: int = 0
+    tried_with: str = ""
+
+
+def basis(settings: Settings, member: str) -> str:
+    own = settings.maximus.model_dump(exclude={"enabled"}) if member == "maximus" else {}
+    return json.dumps([settings.forecast.model, str(settings.training.history_from), own])
+
+
+def recipe(settings: Settings) -> str:
+    maximus = basis(settings, "maximus") if settings.uses_maximus else ""
+    return f"{settings.forecast.model} {settings.training.model_dump_json(exclude={'method'})} {maximus}"
+
+
+def history_start(settings: Settings, earliest: datetime) -> datetime:
+    """`earliest`, unless the station was moved after it."""
+    moved = settings.training.history_from
+    return (
+        max(earliest, datetime.combine(moved, time.min, settings.site.timezone).astimezone(UTC)) if moved else earliest
+    )
+
+
+def read_registry(home: Home) -> Registry:
+    try:
+        return Registry.model_validate_json((home.models / "serving.json").read_bytes())
+    except FileNotFoundError:
+        return Registry()
+    except ValidationError:
+        log.warning("The list of trained models is damaged. The starter LSTM serves until the next training.")
+        return Registry()
+
+
+def write_registry(home: Home, registry: Registry) -> None:
+    """The one step that changes what serves. The weights that it names must be on disk already."""
+    write_atomically(home.models / "serving.json", registry.model_dump_json(indent=1).encode())
+    for path in home.models.glob("*.safetensors"):
+        if path.name not in {model.file_name for model in registry.models}:
+            path.unlink()
+
+
+def read_weights(home: Home, model: ModelInfo) -> bytes | None:
+    """None if the file is gone or damaged."""
+    path = home.models / model.file_name
+    weights = path.read_bytes() if path.exists() else b""
+    return weights if hashlib.sha256(weights).hexdigest() == model.sha256 else None
+
+
+def serving_model(home: Home) -> ModelInfo | None:
+    """The LSTM tuned to this station, if there is one yet."""
+    models = read_registry(home).models
+    return next((model for model in models if model.member == "tuned" and read_weights(home, model)), None)
+
+
+def trainable_hours(home: Home, settings: Settings, now: datetime) -> int:
+    with reading(home) as db:
+        return overlap(db, settings.forecast.model, history_start(settings, now - TRAINING_SPAN), now).hours
+
+
+def training_is_due(home: Home, settings: Settings, now: datetime) -> bool:
+    hours, registry = trainable_hours(home, settings, now), read_registry(home)
+    # The last day's outcomes are still open.
+    return hours >= FEWEST_HOURS + 24 and (
+        registry.tried_at is None
+        or abs(now - registry.tried_at) >= RETRAIN_AFTER
+        or hours >= RETRAIN_ON_GROWTH * registry.tried_hours
+        or registry.tried_with != recipe(settings)
+        or not all(read_weights(home, model) for model in registry.models)
+    )

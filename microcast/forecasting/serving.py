@@ -1,0 +1,100 @@
+"""Issuing this hour's forecast and retraining, in an owner's home. Both run in a short-lived process."""
+
+import hashlib
+import logging
+from dataclasses import replace
+from datetime import datetime
+
+import safetensors.torch
+from filelock import FileLock
+
+from microcast.config import Settings
+from microcast.errors import NotEnoughDataError
+from microcast.files import write_atomically
+from microcast.forecasting import registry
+from microcast.forecasting.forecaster import LOOK_BACK, SILENT_HOURS, forecast_hours
+from microcast.forecasting.history import load_history
+from microcast.forecasting.maximus import Maximus, load_reanalysis
+from microcast.forecasting.members import Networks, Trained
+from microcast.forecasting.network import Ensemble
+from microcast.forecasting.registry import ModelInfo, Registry
+from microcast.forecasting.training import Retraining, retrain
+from microcast.home import Home
+from microcast.issued import Forecast
+from microcast.series import to_stamp
+from microcast.store.database import writing
+from microcast.store.forecasts import add_forecasts, latest_forecast
+from microcast.store.readings import load_readings
+from microcast.times import HOUR
+
+log = logging.getLogger(__name__)
+
+
+def load_networks(home: Home, settings: Settings) -> tuple[Networks, dict[str, ModelInfo]]:
+    """Those that are whole and were trained under these settings."""
+    networks, serving = Networks(), {}
+    for model in registry.read_registry(home).models:
+        wanted = model.member == "tuned" or settings.uses_maximus
+        if not wanted or model.basis != registry.basis(settings, model.member):
+            continue
+        if (content := registry.read_weights(home, model)) is None:
+            log.warning("%s is damaged. The other members serve until the next training.", model.file_name)
+            continue
+        weights = safetensors.torch.load(content)
+        if model.member == "tuned":
+            networks = replace(networks, tuned=Trained(Ensemble.from_weights(weights), model.trained_until))
+        else:
+            maximus = Maximus(settings.maximus)
+            maximus.load_state_dict(weights)
+            networks = replace(networks, maximus=Trained(maximus, model.trained_until))
+        serving[model.member] = model
+    return networks, serving
+
+
+def issue_forecast(home: Home, settings: Settings, now: datetime) -> Forecast:
+    """Store and give the forecast for this hour. If the hour has one already, that one stands."""
+    networks, serving = load_networks(home, settings)
+    history = load_history(home, settings, now - LOOK_BACK, now)
+    batch = forecast_hours(history, networks, to_stamp(now), to_stamp(now), settings.training.method)
+    version = "+".join(model.version for model in serving.values()) or "starter"
+    if not (forecasts := batch.forecasts(settings.forecast.model, version)):
+        raise NotEnoughDataError(
+            f"No stored {settings.model_label} run covers the next 12 hours.",
+            "Run `microcast daemon start` to fetch one, or `microcast doctor` if it is running.",
+        )
+    with writing(home) as db:
+        # A station's very first reading may have come since the top of the hour.
+        silent = (
+            forecasts[0].station_silent
+            and not (load_readings(db, now - SILENT_HOURS * HOUR, now)["temperature"] > -100).any()
+        )
+        forecast = replace(forecasts[0], station_silent=silent)
+        return forecast if add_forecasts(db, [forecast]) else latest_forecast(db, now) or forecast
+
+
+def train(home: Home, settings: Settings, now: datetime) -> Retraining:
+    """Fit new networks and let the better ones serve. Killed at any moment, it leaves the old ones in place."""
+    home.state.mkdir(parents=True, exist_ok=True)
+    with FileLock(home.state / "training.lock"):
+        networks, serving = load_networks(home, settings)
+        reanalysis = load_reanalysis(home, settings, fetch=True) if settings.uses_maximus else None
+        history = load_history(home, settings, now - registry.TRAINING_SPAN, now)
+        result = retrain(history, networks, settings, reanalysis)
+        for member in (trial.member for trial in result.trials if trial.adopted):
+            trained = getattr(result.networks, member)
+            content = safetensors.torch.save(trained.network.state_dict())
+            serving[member] = ModelInfo(
+                member=member,
+                sha256=hashlib.sha256(content).hexdigest(),
+                basis=registry.basis(settings, member),
+                trained_at=now,
+                trained_until=trained.until,
+                hours=result.hours,
+            )
+            write_atomically(home.models / serving[member].file_name, content)
+        hours = registry.trainable_hours(home, settings, now)
+        tried = Registry(
+            models=(*serving.values(),), tried_at=now, tried_hours=hours, tried_with=registry.recipe(settings)
+        )
+        registry.write_registry(home, tried)
+    return result

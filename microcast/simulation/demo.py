@@ -1,0 +1,82 @@
+"""Filling a throw-away home for the demo, through the real store, training and backtest."""
+
+import json
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+
+from microcast.config import Settings, load_settings
+from microcast.config.document import render
+from microcast.errors import MicrocastError, NotEnoughDataError
+from microcast.files import write_atomically
+from microcast.forecasting.backtest import backtest_home
+from microcast.forecasting.serving import issue_forecast, train
+from microcast.home import Home
+from microcast.store.arrays import EARLIEST
+from microcast.store.database import reading, writing
+from microcast.store.model_rows import add_model_rows
+from microcast.store.overlap import overlap
+from microcast.store.readings import add_readings
+from microcast.times import DAY, HOUR, utc_now
+
+SIMULATED_DAYS = 75
+SCORED_DAYS = 21
+
+
+def prepare_demo(
+    home: Home, site: Path | None, now: datetime | None = None, announce: Callable[[str], object] = lambda step: None
+) -> datetime:
+    """Gives the demo's present: `now` for the simulated valley, and the end of the record for a real site."""
+    now = now or utc_now()
+    announce("Reading the site" if site else "Simulating a valley")
+    settings = _replay(home, site) if site else _simulate(home, now)
+    if site:
+        with reading(home) as db:
+            now = overlap(db, settings.forecast.model, EARLIEST, now).last
+    announce("Training, and scoring the last three weeks")
+    forecasts, _ = backtest_home(home, settings, now, now - SCORED_DAYS * DAY, SCORED_DAYS + 1)
+    if site:
+        # A site's weather-model rows may end with its readings.
+        now = forecasts[-1].issued_at
+    announce("Training again, and forecasting")
+    with suppress(NotEnoughDataError):
+        train(home, settings, now)
+    issue_forecast(home, settings, now)
+    return now
+
+
+def _configure(home: Home, tables: dict[str, dict[str, object]]) -> Settings:
+    write_atomically(home.config, render(tables).encode())
+    return load_settings(home)
+
+
+def _simulate(home: Home, now: datetime) -> Settings:
+    from microcast.simulation.valley import SITE, simulate_valley
+
+    hours = SIMULATED_DAYS * 24
+    readings, rows = simulate_valley(now.replace(minute=now.minute // 10 * 10, second=0) - hours * HOUR, hours)
+    with writing(home) as db:
+        add_readings(db, readings, now)
+        add_model_rows(db, rows)
+    return _configure(home, {"site": SITE})
+
+
+def _replay(home: Home, folder: Path) -> Settings:
+    from microcast.importers import import_forecasts, import_readings
+
+    try:
+        about = json.loads((folder / "site.json").read_bytes())
+        site = {key: about[key] for key in ("latitude", "longitude", "elevation", "timezone")}
+        site |= {"name": f"{about.get('name', folder.name)} (replay)", "credit": about.get("credit", "")}
+        model = about.get("model", "icon_d2")
+        [readings, *_], [forecasts, *_] = (sorted(folder.glob(f"{name}.csv*")) for name in ("readings", "forecasts"))
+    except (OSError, ValueError, KeyError, TypeError):
+        raise MicrocastError(
+            f"{folder} is not a site.",
+            "It needs readings.csv, forecasts.csv and a site.json with latitude, longitude, elevation and timezone.",
+        ) from None
+    settings = _configure(home, {"site": site, "forecast": {"model": model}})
+    import_readings(home, settings, [readings])
+    import_forecasts(home, settings, forecasts)
+    return settings

@@ -1,0 +1,60 @@
+"""Train the shipped prior, on simulated stations alone: `python -m microcast.simulation.train_prior`."""
+
+from pathlib import Path
+
+import numpy as np
+import torch
+import typer
+from safetensors.torch import save_file
+
+from microcast.forecasting.features import build_features
+from microcast.forecasting.fitting import Examples, Recipe, fit
+from microcast.forecasting.habits import learn_habits
+from microcast.forecasting.inputs import PAST_HOURS, build_inputs, outcomes
+from microcast.forecasting.members import PRIOR_FILE
+from microcast.forecasting.network import Ensemble, ResidualLSTM, quantile_loss
+from microcast.simulation.noise import log_uniform
+from microcast.simulation.population import draw_station
+
+ISSUES_PER_STATION = 64
+
+
+def simulated_examples(stations: int, seed: int) -> Examples:
+    parts = []
+    for number in range(stations):
+        random = np.random.default_rng([seed, number])
+        history = draw_station(random, days=int(log_uniform(random, 8, 110)))
+        inputs = build_inputs(history, random.choice(history.station.time[:-1], ISSUES_PER_STATION, replace=False))
+        inputs = inputs.take(inputs.complete)
+        errors = outcomes(history, inputs) - inputs.raw[:, PAST_HOURS:]
+        parts.append([*build_features(inputs, learn_habits(history)).arrays, errors])
+    *arrays, errors = (np.concatenate(column) for column in zip(*parts, strict=True))
+    return Examples(arrays, errors)
+
+
+def train_prior(
+    output: Path = PRIOR_FILE, seeds: int = 2, stations: int = 3000, steps: int = 4000, units: int = 48
+) -> None:
+    """Each seed's network gets stations of its own."""
+    torch.set_num_threads(1)  # Sums come out the same on any number of cores.
+    networks = []
+    for seed in range(seeds):
+        examples = simulated_examples(stations, seed)
+        torch.manual_seed(seed)
+        past, future, corrections = (values.shape[-1] for values in examples.inputs)
+        networks.append(ResidualLSTM(past, future, corrections, units))
+        networks[-1].input_noise = 0.15
+        recipe = Recipe(
+            steps_per_epoch=steps,
+            learning_rate=4e-3,
+            weight_decay=0.05,
+            optimiser="adamw",
+            schedule="one_cycle",
+            seed=seed,
+        )
+        fit(networks[-1], examples, recipe, loss=quantile_loss)
+    save_file(Ensemble(networks).half().state_dict(), output)
+
+
+if __name__ == "__main__":
+    typer.run(train_prior)

@@ -1,0 +1,37 @@
+"""Showing the demo: in the app, or printed where there is no terminal."""
+
+import os
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from rich.console import Console
+
+from microcast.config import load_settings
+from microcast.home import Home
+from microcast.report import build_report, render_text
+from microcast.report.forecast_text import render_forecast
+from microcast.store.database import reading
+from microcast.store.forecasts import latest_forecast
+
+
+def run_demo(site: Path | None) -> None:
+    # The owner's overrides are meant for the real station, and could take the "simulated" label off this one.
+    for name in [name for name in os.environ if name.startswith("MICROCAST_") and "_DISPLAY__" not in name]:
+        del os.environ[name]
+    with TemporaryDirectory(prefix="microcast-demo-") as folder:
+        home = Home.at(Path(folder))
+        with Console(stderr=True).status("Starting") as status:
+            from microcast.simulation.demo import prepare_demo
+
+            now = prepare_demo(home, site, announce=status.update)
+        if sys.stdin.isatty() and sys.stdout.isatty():
+            from .app import MicrocastApp
+
+            MicrocastApp(home, lambda: now, demo=True).run()
+            return
+        settings = load_settings(home)
+        with reading(home) as db:
+            if forecast := latest_forecast(db, now):
+                Console().print(render_forecast(forecast, settings, now), "")
+        print(render_text(build_report(home, settings, now)), end="")
