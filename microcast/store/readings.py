@@ -1,51 +1,123 @@
 """The station's readings, and the hourly table derived from them."""
 
-from datetime import datetime
+from collections import Counter
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from itertools import pairwise
 
-from microcast.series import Series
+import numpy as np
+
+from microcast.hourly import without_empty_rows
+from microcast.quality import SHIFTS, Flag, clock_was_reset, count_flags, in_future, without_flagged
+from microcast.rain import LONGEST_GAP_SECONDS, with_rain_amounts
+from microcast.series import Series, to_stamp
 from microcast.store.arrays import EARLIEST, LATEST, fetch_series
 from microcast.store.database import Connection
-from microcast.times import from_stored
+from microcast.store.revisions import Revision, as_stored, stretches
+from microcast.times import HOUR, from_stored, utc_now
 from microcast.variables import STATION_VARIABLES
 
 
-def add_readings(db: Connection, readings: Series) -> int:
-    """Store the readings whose times are new, and bring the hourly table up to date. Gives their number."""
+@dataclass
+class Tally:
+    """What became of some readings. `completed` ones added variables to a time that was stored already."""
+
+    new: int = 0
+    completed: int = 0
+    set_aside: int = 0
+    flagged: Counter[tuple[str, Flag]] = field(default_factory=Counter)
+
+
+def add_readings(db: Connection, readings: Series, now: datetime | None = None) -> int:
+    """Store and flag readings, and bring the hourly table up to date. Gives the number of new times.
+
+    A stored value is never overwritten. A reading from after `now`, or from a clock that was reset, is set aside.
+    """
+    tally = Tally()
+    merge_readings(db, readings, now or utc_now(), tally)
+    return tally.new
+
+
+def merge_readings(db: Connection, readings: Series, now: datetime, tally: Tally, import_id: int | None = None) -> None:
+    """`add_readings` with a full account, and with a record from which an import can be undone."""
+    readings = without_empty_rows(Series(readings.time, {name: readings[name] for name in STATION_VARIABLES}))
+    stray = in_future(readings.time, now) | clock_was_reset(readings.time)
+    tally.set_aside += set_aside(db, readings.take(stray), import_id)
+    readings = readings.take(~stray & ~np.isnat(readings.time))
+    for rows in stretches(readings.time):
+        _merge_stretch(db, readings.take(rows), tally, import_id)
+
+
+def _merge_stretch(db: Connection, readings: Series, tally: Tally, import_id: int | None) -> None:
+    revision = Revision(db, readings.time)
+    added = np.zeros(len(readings), np.uint16)
+    flag_bits = np.zeros(len(readings), np.uint32)
+    for place, (name, column) in enumerate(revision.values.items()):
+        offered = np.flatnonzero(~np.isnan(readings[name]) & np.isnan(column[revision.rows]))
+        first = offered[np.diff(revision.rows[offered], prepend=-1) != 0]
+        column[revision.rows[first]] = as_stored(readings[name][first])
+        added[first] |= 1 << place
+        flag_bits[first] |= 3 << SHIFTS[name]
+    if not added.any():
+        return
+    tally.flagged += count_flags(revision.save() & flag_bits)
+    tally.new += revision.new_times
+    tally.completed += int(np.count_nonzero(np.diff(revision.rows[added != 0], prepend=-1))) - revision.new_times
+    if import_id is not None:
+        db.register("added", {"time": readings.time[added != 0], "variables": added[added != 0]})
+        db.execute("INSERT INTO imported_values SELECT ?, time, variables FROM added", [import_id])
+
+
+def set_aside(db: Connection, readings: Series, import_id: int | None = None) -> int:
+    """Keep readings whose time is wrong where only an export finds them. Gives the number of new ones."""
     if not len(readings):
         return 0
-    db.register("incoming", {"time": readings.time, **{name: readings[name] for name in STATION_VARIABLES}})
+    db.register("strays", {"time": readings.time, **{name: readings[name] for name in STATION_VARIABLES}})
     [(added,)] = db.execute(
-        "INSERT INTO readings BY NAME SELECT DISTINCT ON (time) * FROM incoming ANTI JOIN readings USING (time)"
+        """
+        INSERT INTO stray_readings BY NAME
+        SELECT DISTINCT ON (time) *, ? AS import_id FROM strays ANTI JOIN stray_readings USING (time)
+        """,
+        [import_id],
     ).fetchall()
-    db.execute("""
-        DELETE FROM hourly;
-        INSERT INTO hourly BY NAME
-        SELECT date_trunc('hour', time + INTERVAL 3599 SECONDS) AS time,
-               arg_max(temperature, time) AS observed,
-               min(temperature) AS temperature_min,
-               max(temperature) AS temperature_max,
-               sum(rain) AS rain,
-               arg_max(COLUMNS(* EXCLUDE (time, rain, rain_counter)), time)
-        FROM readings GROUP BY 1 ORDER BY 1
-    """)
     return int(added)
 
 
 def load_readings(db: Connection, start: datetime = EARLIEST, end: datetime = LATEST) -> Series:
-    """Readings from `start` to `end` inclusive, oldest first. A flagged value reads as missing."""
-    return fetch_series(db, "SELECT * FROM readings WHERE time BETWEEN ? AND ? ORDER BY time", [start, end])
+    """Readings from `start` to `end` inclusive, oldest first. A flagged value reads as missing.
+
+    `rain` is the amount since the reading before, also where the station sends a running total.
+    """
+    since = start - timedelta(seconds=LONGEST_GAP_SECONDS)
+    stored = fetch_series(db, "FROM readings WHERE time BETWEEN ? AND ? ORDER BY time", [since, end])
+    readings = with_rain_amounts(without_flagged(stored, stored["flags"].astype(np.uint32)))
+    return readings.take(slice(np.searchsorted(readings.time, to_stamp(start)), None))
 
 
 def load_hourly(db: Connection, start: datetime = EARLIEST, end: datetime = LATEST) -> Series:
     """A row for each whole hour that has data, oldest first, from unflagged values.
 
     `observed` is the temperature at that hour, against which forecasts are trained and scored. It may rest on a
-    reading up to an hour later, so it is never an input. Every other column uses only the hour that ends at the stamp.
+    reading up to 70 minutes later, so it is never an input. Every other column uses only the hour that ends at the
+    stamp.
     """
     return fetch_series(db, "SELECT * FROM hourly WHERE time BETWEEN ? AND ? ORDER BY time", [start, end])
 
 
 def readings_span(db: Connection) -> tuple[datetime, datetime] | None:
-    """The times of the first and the last usable temperature."""
-    [(first, last)] = db.execute("SELECT min(time), max(time) FROM readings WHERE temperature IS NOT NULL").fetchall()
-    return (from_stored(first), from_stored(last)) if first else None
+    """The times of the first and the last usable temperature.
+
+    Less than two days of readings, a year or more before all others, are taken for the work of a wrong clock.
+    """
+    with_temperature = "SELECT time FROM hourly WHERE temperature IS NOT NULL ORDER BY time"
+    hours = [hour for (hour,) in db.execute(f"{with_temperature} LIMIT 48").fetchall()]
+    if not hours:
+        return None
+    first_hour = max((b for a, b in pairwise(hours) if b - a >= timedelta(days=365)), default=hours[0])
+    [(last_hour,)] = db.execute(f"{with_temperature} DESC LIMIT 1").fetchall()
+    good = f"FROM readings WHERE temperature IS NOT NULL AND (flags >> {SHIFTS['temperature']}) & 3 = 0"
+    [(first, last)] = db.execute(
+        f"SELECT (SELECT min(time) {good} AND time BETWEEN ? AND ?), (SELECT max(time) {good} AND time >= ?)",
+        [first_hour - HOUR, first_hour, last_hour - HOUR],
+    ).fetchall()
+    return from_stored(first), from_stored(last)
