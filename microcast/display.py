@@ -94,5 +94,5 @@ def day(time: datetime, zone: tzinfo, *, year: bool = False) -> str:
     return f"{local.day} {local:%b %Y}" if year else f"{local:%a} {local.day} {local:%b}"
 
 
-def moment(time: datetime, zone: tzinfo) -> str:
-    return f"{day(time, zone)} {clock(time, zone)}"
+def moment(time: datetime, zone: tzinfo, *, year: bool = False) -> str:
+    return f"{day(time, zone, year=year)} {clock(time, zone)}"

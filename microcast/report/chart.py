@@ -11,7 +11,7 @@ from rich.style import Style
 from rich.text import Text
 
 from microcast.report.palette import TERMINAL, Palette
-from microcast.report.plot import Band, Line, Plot, value_ticks
+from microcast.report.plot import Band, Line, Plot
 
 _BLANK_BRAILLE = 0x2800
 _DOT_BITS = ((0x01, 0x08), (0x02, 0x10), (0x04, 0x20), (0x40, 0x80))
@@ -30,29 +30,48 @@ class Chart:
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         plot, muted = self.plot, Style.parse(self.palette.muted)
         rows = max(self.height - _ROWS_BELOW, 2)
-        low, high = plot.value_range()
-        ticks = value_ticks(low, high, max(rows // 2, 3))
-        margin = max(len(label) for label in [plot.unit, *(label for _, label in ticks)]) + 1
+        low, high, labels = _fit_rows(*plot.value_range(), rows)
+        margin = max(map(len, [plot.unit, *labels.values()])) + 1
         canvas = _Canvas(plot, self.palette, max(options.max_width - margin - 1, 2), rows, low, high)
-        labels = {canvas.dot_row(value) // 4: label for value, label in ticks}
         for row, segments in enumerate(canvas.draw()):
             yield Segment(f"{labels[row]} ┤".rjust(margin + 1) if row in labels else "│".rjust(margin + 1), muted)
             yield from segments
             yield Segment.line()
         axis, times = canvas.time_axis(margin + 1)
         yield Segment(f"{plot.unit} └".rjust(margin + 1) + f"{axis}\n{times}\n", muted)
-        yield Text(" " * (margin + 1), no_wrap=True, overflow="ellipsis") + Text("  ").join(self._legend())
+        entries = list(self._legend())
+        while len(entries) > 1 and len(Text("  ").join(entries)) > options.max_width:
+            entries.pop()
+        legend = Text("  ").join(entries)
+        yield Text(" " * min(margin + 1, options.max_width - len(legend))) + legend
 
     def _legend(self) -> Iterator[Text]:
         palette = self.palette
         for line in reversed(self.plot.lines):
-            sample = "⠂⠂⠂" if line.role == "model" else "⠒⠂⠒" if line.dashed else "⠒⠒⠒"
+            sample = "⠂⠂" if line.role == "model" else "⠒⠐" if line.dashed else "⠒⠒"
             yield Text(f"{sample} {line.label}", getattr(palette, line.role))
         if self.plot.band:
             swatch = ("██", palette.band) if palette.band else ("░░", palette.muted)
             yield Text.assemble(swatch, (f" {self.plot.band.label}", palette.muted))
         if self.plot.nights:
             yield Text("━━ night", palette.muted)
+
+
+def _fit_rows(low: float, high: float, rows: int) -> tuple[float, float, dict[int, str]]:
+    """The tightest range whose round values fall on the middles of evenly spaced rows, and those rows' labels."""
+    power = math.floor(math.log10((high - low) / rows))
+    steps = [factor * 10.0**exponent for exponent in (power, power + 1, power + 2) for factor in (1, 2, 5)]
+    scales = sorted(
+        (step / spacing, spacing, step) for step in steps for spacing in range(2, max(min(rows // 3, 6), 2) + 1)
+    )
+    per_row, spacing, step = next(scale for scale in scales if round(high / scale[0]) - round(low / scale[0]) < rows)
+    bottom, top = round(low / per_row), round(high / per_row)
+    # Spare rows are shared, but rain and sunshine get no axis below zero.
+    spare = rows - (top - bottom + 1)
+    top += spare - (min(spare // 2, bottom) if low >= 0 else spare // 2)
+    digits = max(0, -math.floor(math.log10(step)))
+    labels = {row: f"{(top - row) * per_row:z.{digits}f}" for row in range(rows) if (top - row) % spacing == 0}
+    return (top - rows + 0.5) * per_row, (top + 0.5) * per_row, labels
 
 
 class _Canvas:
@@ -72,7 +91,7 @@ class _Canvas:
         return self.dot_column(across) // 2
 
     def dot_row(self, value: float) -> int:
-        return round((self.high - value) / (self.high - self.low) * (4 * self.rows - 1))
+        return min(max(int((self.high - value) / (self.high - self.low) * 4 * self.rows), 0), 4 * self.rows - 1)
 
     def draw(self) -> Iterator[list[Segment]]:
         plot, palette = self.plot, self.palette

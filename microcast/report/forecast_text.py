@@ -1,5 +1,6 @@
 """An issued forecast in words, as a table and as JSON."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 from datetime import datetime
 from typing import Any
@@ -57,20 +58,34 @@ def forecast_warnings(forecast: Forecast, settings: Settings, now: datetime) -> 
     return warnings
 
 
-def forecast_table(forecast: Forecast, settings: Settings, palette: Palette = TERMINAL) -> Table:
+def short_label(settings: Settings) -> str:
+    """The weather model's name for a narrow column."""
+    return settings.model_label.replace("simulated ", "sim ")
+
+
+def forecast_table(
+    hours: Sequence[ForecastHour], settings: Settings, palette: Palette = TERMINAL, *, narrow: bool = False
+) -> Table:
     units = Units(settings.display.units)
-    table = Table(box=None, pad_edge=False)
-    table.add_column(units.unit("temperature").label)
-    table.add_column("microcast", justify="right", style=palette.microcast)
-    table.add_column("80 % band", justify="right", style=palette.muted)
-    table.add_column(settings.model_label, justify="right", style=palette.model)
-    table.add_column("Difference", justify="right")
-    for hour in forecast.hours:
-        ours, low, high, raw = (
-            units.number("temperature", value) for value in (hour.temperature, hour.low, hour.high, hour.raw)
-        )
-        difference = units.number("difference", hour.temperature - hour.raw, signed=True)
-        table.add_row(clock(hour.valid_time, settings.site.timezone), ours, f"{low} to {high:>4}", raw, difference)
+
+    def degrees(name: str) -> list[str]:
+        return [units.number("temperature", getattr(hour, name)) for hour in hours]
+
+    widest = max(map(len, degrees("high")), default=0)
+    bands = [f"{low} to {high:>{widest}}" for low, high in zip(degrees("low"), degrees("high"), strict=True)]
+    changes = [units.number("difference", hour.temperature - hour.raw, signed=True) for hour in hours]
+    columns = [
+        ("microcast", palette.microcast, degrees("temperature")),
+        ("80 % band", palette.muted, bands),
+        (short_label(settings), palette.model, degrees("raw")),
+        ("Change", "", changes),
+    ][:: 2 if narrow else 1]
+    table = Table(box=None, pad_edge=False, padding=(0, 0, 0, 1 if narrow else 2))
+    table.add_column(units.unit("temperature").label, no_wrap=True)
+    for heading, style, _ in columns:
+        table.add_column(heading, justify="right", style=style, header_style=f"bold {style}", no_wrap=True)
+    for hour, *cells in zip(hours, *(cells for _, _, cells in columns), strict=True):
+        table.add_row(clock(hour.valid_time, settings.site.timezone), *cells)
     return table
 
 
@@ -80,7 +95,7 @@ def render_forecast(forecast: Forecast, settings: Settings, now: datetime) -> Gr
         Text.assemble((settings.site.name, "bold"), f", {issued}"),
         *(Text(warning, TERMINAL.warning) for warning in forecast_warnings(forecast, settings, now)),
         Text(f"{forecast_sentence(forecast, settings, now)}.\n", "bold"),
-        forecast_table(forecast, settings),
+        forecast_table(forecast.hours, settings),
         Text(f"\nMethod: {forecast.method}"),
         Text(settings.credit, TERMINAL.muted),
     )

@@ -70,7 +70,7 @@ class Plot:
         hours = (self.end.timestamp() - self.start.timestamp()) / 3600 / max(most, 1)
         first, last = (time.astimezone(self.zone) for time in (self.start, self.end))
         if hours <= 12:
-            step = next(step for step in (1, 2, 3, 6, 12) if step >= hours)
+            step = next(step for step in (1, 2, 3, 4, 6, 12) if step >= hours)
             # Stepping in UTC keeps both copies of a repeated hour; some zones are a fraction of an hour from it.
             quarters = (floor_hour(first) + timedelta(minutes=15 * n) for n in range(int(4 * hours * most) + 9))
             local = (time.astimezone(self.zone) for time in quarters)

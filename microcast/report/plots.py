@@ -7,15 +7,16 @@ import numpy as np
 
 from microcast.config import Settings
 from microcast.display import Units
-from microcast.report.plot import Band, Line, Plot
+from microcast.report.plot import Band, Line, Plot, Role
 from microcast.scoring.windows import Windows
-from microcast.series import Stamps, to_stamp
+from microcast.series import Series, Stamps, to_stamp
 from microcast.sun import sun_height
 from microcast.times import DAY, from_stored
 
 _SUNSET = -0.0145
 """The sine of -0.833°, where refraction hides the sun's upper edge."""
 _LONGEST_WITH_NIGHTS = 8 * DAY
+_SHORTEST_GAP_SECONDS = 15 * 60
 
 
 def datetimes(stamps: Stamps) -> list[datetime]:
@@ -25,6 +26,19 @@ def datetimes(stamps: Stamps) -> list[datetime]:
 def shown(values: Iterable[float], settings: Settings, quantity: str = "temperature") -> list[float]:
     units = Units(settings.display.units)
     return [units.convert(quantity, float(value)) for value in values]
+
+
+def series_line(
+    label: str, role: Role, series: Series, name: str, settings: Settings, quantity: str = "temperature"
+) -> Line:
+    """One variable, broken wherever values are missing for longer than its usual step."""
+    known = ~np.isnan(series[name])
+    times, values = series.time[known], series[name][known]
+    if len(times) > 1:
+        steps = np.diff(times) / np.timedelta64(1, "s")
+        gaps = 1 + np.flatnonzero(steps > np.clip(1.5 * np.median(steps), _SHORTEST_GAP_SECONDS, 1.5 * 3600))
+        times, values = np.insert(times, gaps, times[gaps]), np.insert(values, gaps, np.nan)
+    return Line(label, role, datetimes(times), shown(values, settings, quantity))
 
 
 def nights(start: datetime, end: datetime, settings: Settings) -> list[tuple[datetime, datetime]]:

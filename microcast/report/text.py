@@ -13,6 +13,7 @@ from microcast.display import Units
 from microcast.report import wording
 from microcast.report.palette import TERMINAL, Palette
 from microcast.report.weekly import Report
+from microcast.scoring.scorecards import Scores
 from microcast.scoring.totals import Errors, largest
 
 _EIGHTHS = " ▏▎▍▌▋▊▉"
@@ -38,19 +39,23 @@ def errors_table(
     return table
 
 
+def scores_table(ours: Scores, theirs: Scores, settings: Settings, palette: Palette = TERMINAL) -> Table:
+    units = Units(settings.display.units)
+    table = Table(units.unit("difference").label, box=None, pad_edge=False)
+    for heading in wording.MEANINGS:
+        table.add_column(heading, justify="right")
+    table.add_row("microcast", *wording.score_cells(ours, units).values(), style=palette.microcast)
+    table.add_row(settings.model_label, *wording.score_cells(theirs, units).values(), style=palette.model)
+    return table
+
+
 def report_renderable(report: Report) -> Group:
     settings, totals = report.settings, report.totals
     parts: list[RenderableType] = [Text.assemble((settings.site.name, "bold"), f": {wording.period(report)}")]
     if totals is None:
         return Group(*parts, Text(wording.NO_SCORES))
 
-    units = Units(settings.display.units)
-    ours, theirs = (wording.score_cells(scores, units) for scores in (totals.microcast, totals.model))
-    scores = Table(units.unit("difference").label, box=None, pad_edge=False)
-    for heading in ours:
-        scores.add_column(heading, justify="right")
-    scores.add_row("microcast", *ours.values(), style=TERMINAL.microcast)
-    scores.add_row(settings.model_label, *theirs.values(), style=TERMINAL.model)
+    scores = scores_table(totals.microcast, totals.model, settings)
     facts = Table.grid(padding=(0, 2))
     for heading, fact in wording.facts(report, totals).items():
         facts.add_row(Text(heading, "bold"), Text(fact))

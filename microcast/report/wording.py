@@ -11,10 +11,11 @@ from microcast.scoring.scorecards import Scorecard, Scores
 from microcast.scoring.totals import Errors, FrostCalls, Totals
 from microcast.times import HOUR
 
-NO_SCORES = (
-    "No forecast has been scored in this period. Scores begin an hour after the daemon's first forecast: run "
-    "`microcast daemon start`, or `microcast backtest` to score your past readings."
+HOW_TO_SCORE = (
+    "Live scores begin an hour after the first forecast: run `microcast daemon start`. "
+    "`microcast backtest` scores your past readings."
 )
+NO_SCORES = f"No forecast has been scored in this period. {HOW_TO_SCORE}"
 
 MEANINGS = {
     "MAE": "the typical miss",
@@ -48,10 +49,15 @@ def tone(totals: Totals) -> str:
 def caveats(kind: Kind, totals: Totals | None, settings: Settings) -> list[str]:
     notes = []
     if kind == "backtest":
-        notes.append("Backtest scores: replayed from the past, not issued live.")
+        notes.append("Backtest: replayed, not issued live.")
     if totals and totals.stitched:
-        notes.append(f"Optimistic: stitched {settings.model_label} runs are fresher than live ones.")
+        notes.append(f"Optimistic: it rests on stitched {settings.model_label} runs, fresher than live ones.")
     return notes
+
+
+def label(kind: Kind, totals: Totals) -> str:
+    """The caveats in a word or two."""
+    return f"{kind}, optimistic" if totals.stitched else kind
 
 
 def interval(gain: Gain) -> str:
@@ -78,6 +84,20 @@ def score_cells(scores: Scores, units: Units) -> dict[str, str]:
         "Bias": error(scores.bias, units, signed=True),
         "r": number(scores.r),
     }
+
+
+def total_cells(totals: Totals, settings: Settings) -> dict[str, str]:
+    units = Units(settings.display.units)
+    ours, theirs = (score_cells(scores, units) for scores in (totals.microcast, totals.model))
+    cells = {
+        "Gain": percent(totals.gain.gain, signed=True),
+        "95 % interval": interval(totals.gain),
+        "Windows won": f"{totals.won}/{totals.windows}",
+        "Inside the band": percent(totals.band_coverage),
+    }
+    for name in ("MAE", "MSE", "Bias", "r"):
+        cells |= {f"{name}, microcast": ours[name], f"{name}, {settings.model_label}": theirs[name]}
+    return cells
 
 
 def facts(report: Report, totals: Totals) -> dict[str, str]:

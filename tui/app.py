@@ -1,0 +1,189 @@
+"""The app's frame: the title bar, the six screens, and keeping them up to date."""
+
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from datetime import datetime
+from functools import partial
+from typing import Any, ClassVar, Literal
+
+from rich.table import Table
+from rich.text import Text
+from textual import on
+from textual.app import App, ComposeResult, SystemCommand
+from textual.binding import Binding, BindingType
+from textual.screen import Screen
+from textual.widgets import ContentSwitcher, Footer, Static
+
+from microcast.config import Settings, load_settings
+from microcast.display import moment
+from microcast.errors import MicrocastError
+from microcast.health import Health, read_health
+from microcast.home import Home
+from microcast.report.palette import TERMINAL
+from microcast.times import utc_now
+from microcast.views.source import Source, last_written
+
+from .help import HelpScreen
+from .pane import Pane
+from .panes.health import HealthPane
+from .panes.history import HistoryPane
+from .panes.microclimate import MicroclimatePane
+from .panes.now import NowPane
+from .panes.outlook import OutlookPane
+from .panes.scorecards import ScorecardsPane
+from .themes import DARK, LIGHT, palette_on
+from .widgets import Choice, notices, prose
+
+_PANES = (NowPane, ScorecardsPane, MicroclimatePane, HistoryPane, OutlookPane, HealthPane)
+_LOOK_EVERY_SECONDS = 2
+
+
+class MicrocastApp(App[None]):
+    """`demo` says that no daemon is meant to run."""
+
+    TITLE = "microcast"
+    CSS_PATH = "app.tcss"
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (130, "-wide")]  # noqa: RUF012
+    VERTICAL_BREAKPOINTS = [(0, "-low"), (38, "-tall")]  # noqa: RUF012
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *(Binding(str(n), f"go('{pane.TITLE}')", pane.TITLE, show=False) for n, pane in enumerate(_PANES, 1)),
+        Binding("tab", "step(1)", "Next screen", show=False, priority=True),
+        Binding("shift+tab", "step(-1)", "Previous screen", show=False, priority=True),
+        Binding("u", "units", "Units", tooltip="Metric or imperial"),
+        Binding("t", "toggle_dark", "Theme", tooltip="Light or dark"),
+        Binding("question_mark", "help", "Help", tooltip="This help"),
+        Binding("q", "quit", "Quit"),
+    ]
+
+    def __init__(self, home: Home, now: Callable[[], datetime] = utc_now, *, demo: bool = False) -> None:
+        super().__init__()
+        self.home, self.now, self.demo = home, now, demo
+        self.palette = TERMINAL
+        self.panes: dict[str, Pane[Any]] = {pane.TITLE: pane() for pane in _PANES}
+        self._tabs = Choice(self.panes, "Now", numbered=True, id="tabs")
+        self._frame = {name: Static(id=name) for name in ("title", "trouble", "setup", "credit")}
+        self._units: Literal["metric", "imperial"] | None = None
+        self._config_written = self._status = object()
+        self._settings: Settings | None = None
+        self._health, self._config_fault = Health(), ""
+        self._read_files()
+        self.register_theme(DARK)
+        self.register_theme(LIGHT)
+        self.theme = (LIGHT if self._settings and self._settings.display.theme == "light" else DARK).name
+
+    @property
+    def pane(self) -> Pane[Any]:
+        return self.panes[self._tabs.chosen]
+
+    def compose(self) -> ComposeResult:
+        yield from (self._frame["title"], self._tabs, self._frame["trouble"], self._frame["setup"])
+        yield ContentSwitcher(*self.panes.values(), initial="Now")
+        yield self._frame["credit"]
+        yield Footer(compact=True)
+
+    def on_mount(self) -> None:
+        self._recolour()
+        self.theme_changed_signal.subscribe(self, lambda _: self.call_after_refresh(self._recolour))
+        self.pane.take_focus()
+        self.run_worker(self._load_all)
+        self.set_interval(_LOOK_EVERY_SECONDS, self.look)
+
+    async def _load_all(self) -> None:
+        """The first screen first. The others are then ready before they are asked for."""
+        for pane in self.panes.values():
+            await pane.catch_up()
+
+    def source(self) -> Source | None:
+        if (settings := self._settings) and self._units:
+            display = settings.display.model_copy(update={"units": self._units})
+            settings = settings.model_copy(update={"display": display})
+        return Source(self.home, settings, self.now()) if settings else None
+
+    def look(self) -> None:
+        """Notice whatever has changed. It costs next to nothing when nothing has."""
+        self._read_files()
+        self.show_status()
+        self.pane.reload_soon()
+
+    def _read_files(self) -> None:
+        with suppress(OSError):
+            self._health = read_health(self.home)
+        if (written := last_written(self.home.config)) != self._config_written:
+            self._config_written = written
+            try:
+                self._settings, self._config_fault = load_settings(self.home), ""
+            except (MicrocastError, OSError) as error:
+                self._config_fault = str(error)
+
+    def show_status(self) -> None:
+        settings, palette = self._settings, self.palette
+        failing = [name for name, job in self._health.jobs.items() if job.error]
+        if self.demo:
+            state = Text("demo", palette.microcast)
+        elif not self._health.running:
+            state = Text("○ daemon stopped", palette.warning)
+        else:
+            state = Text("! a job fails: see Health", palette.bad) if failing else Text("● running", palette.good)
+        time = moment(self.now(), settings.site.timezone) if settings else ""
+        stopped = "" if self.demo or self._health.running else "Nothing is updated. Run `microcast daemon start`."
+        troubles = list(filter(None, [self._config_fault, self.pane.trouble or stopped]))
+        if (status := (settings, palette, state, time, troubles)) == self._status:
+            return
+        self._status = status
+
+        name = settings.site.name if settings else ""
+        simulated = " (simulated)" if settings and settings.site.simulated and "simulated" not in name.lower() else ""
+        title = Table.grid(expand=True, padding=(0, 1))
+        title.add_column(ratio=1, no_wrap=True)
+        title.add_row(
+            Text.assemble(("microcast  ", f"bold {palette.microcast}"), (name, "bold")),
+            Text.assemble(simulated and f"{simulated}  ", state, f"  {time}"),
+        )
+        self._frame["title"].update(title)
+        self._frame["trouble"].update(notices(troubles, palette))
+        self._frame["trouble"].display = bool(settings and troubles)
+        self._frame["setup"].update(prose(f"{self._config_fault}\n\nTo look around first, run `microcast demo`."))
+        self._frame["credit"].update(Text(settings.credit if settings else ""))
+        self.screen_stack[0].set_class(not settings, "-unconfigured")
+
+    def _recolour(self) -> None:
+        self.palette = palette_on(self.screen_stack[0].styles.background, no_color=self.no_color)
+        self.show_status()
+        self.pane.redraw()
+
+    @on(Choice.Changed, "#tabs")
+    def _switch(self) -> None:
+        self.screen_stack[0].query_one(ContentSwitcher).current = self._tabs.chosen
+        self.pane.redraw()
+        self.pane.take_focus()
+        self.look()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        """A dialog keeps the keys to itself."""
+        return action != "step" or len(self.screen_stack) == 1
+
+    def action_go(self, title: str) -> None:
+        self._tabs.chosen = title
+
+    def action_step(self, steps: int) -> None:
+        self._tabs.step(steps)
+
+    def action_units(self) -> None:
+        if source := self.source():
+            self._units = "imperial" if source.settings.display.units == "metric" else "metric"
+            self.pane.reload_soon()
+
+    def action_toggle_dark(self) -> None:
+        self.theme = (LIGHT if self.current_theme.dark else DARK).name
+
+    def action_help(self) -> None:
+        bindings = [active.binding for active in self.screen.active_bindings.values()]
+        keys = [(self.get_key_display(binding), binding.tooltip) for binding in bindings if binding.tooltip]
+        keys += [("1-6, tab", "Change screen"), ("q", "Quit")]
+        self.push_screen(HelpScreen(self.pane.TITLE, self.pane.HELP, keys))
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        for title in self.panes:
+            yield SystemCommand(title, f"Go to the {title} screen", partial(self.action_go, title))
+        yield SystemCommand("Units", "Switch between metric and imperial", self.action_units)
+        yield from super().get_system_commands(screen)

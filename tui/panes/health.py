@@ -1,0 +1,95 @@
+"""Health: the daemon's jobs, the serving model, and how far the backfill has come."""
+
+from collections.abc import Mapping
+from datetime import timedelta
+
+from rich.console import Group, RenderableType
+from rich.table import Table
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.containers import VerticalScroll
+from textual.widgets import Static
+
+from microcast.display import ago, clock, count, moment, percent
+from microcast.health import Health
+from microcast.report.text import bar
+from microcast.views.health import HealthView, load_health
+from microcast.views.source import Source
+
+from ..pane import Pane
+from ..widgets import prose
+
+
+class HealthPane(Pane[HealthView]):
+    TITLE = "Health"
+    HELP = (
+        "What the daemon last did, and what it is still fetching. The weights are each method's share of the latest "
+        "forecast; they follow recent errors. `microcast doctor` looks deeper, and `microcast daemon logs` has the log."
+    )
+    KEEPS_FOR = timedelta(seconds=10)
+
+    def compose(self) -> ComposeResult:
+        yield Static("Loading…", classes="empty")
+        with VerticalScroll(classes="body"):
+            for title in ("Daemon", "Model", "Backfill", "About"):
+                panel = Static(id=title.lower(), classes="panel")
+                panel.border_title = title
+                yield panel
+
+    def load(self, source: Source) -> HealthView:
+        return load_health(source)
+
+    def show(self, view: HealthView, source: Source) -> None:
+        self.say_empty("")
+        stages = {
+            stage: (progress.done / max(progress.total, 1), f"{progress.done:,} of {progress.total:,}")
+            for stage, progress in view.health.backfill.items()
+        }
+        panels = {
+            "#daemon": self._daemon(view.health, source),
+            "#model": self._model(view, source),
+            "#backfill": self._bars(stages) if stages else Text("Nothing is being fetched."),
+            "#about": Text(source.settings.credit, self.palette.muted),
+        }
+        for selector, content in panels.items():
+            self.query_one(selector, Static).update(content)
+
+    def _daemon(self, health: Health, source: Source) -> RenderableType:
+        palette, zone = self.palette, source.settings.site.timezone
+        if self.microcast.demo:
+            return prose("The demo runs no daemon. For your own station: `microcast init`, `microcast daemon start`.")
+        since = f" since {moment(health.started_at, zone)}" if health.started_at else ""
+        stopped = Text("Stopped.", palette.warning)
+        jobs = Table(box=None, pad_edge=False, show_header=bool(health.jobs))
+        jobs.add_column("Job", no_wrap=True)
+        jobs.add_column("Last success", no_wrap=True)
+        jobs.add_column("State", overflow="fold")
+        for name, job in health.jobs.items():
+            state = Text("ok", palette.good) if health.running else Text("stopped", palette.muted)
+            if job.error:
+                when = f" {ago(source.now - job.failed_at)}" if job.failed_at else ""
+                again = f" Next try at {clock(job.next_try, zone)}." if job.next_try and health.running else ""
+                state = prose(f"Failed{when}: {job.error}{again}", palette.bad)
+            jobs.add_row(Text(name), ago(source.now - job.last_success) if job.last_success else "never", state)
+        return Group(Text(f"Running{since}.", palette.good) if health.running else stopped, jobs)
+
+    def _model(self, view: HealthView, source: Source) -> RenderableType:
+        model, forecast, zone = view.model, view.forecast, source.settings.site.timezone
+        trained = prose("Still learning: the starter LSTM serves until there are three weeks of readings.")
+        if model:
+            trained = Text(
+                f"Version {model.version}, trained {ago(source.now - model.trained_at)} on "
+                f"{count(model.hours, 'hour')} up to {moment(model.trained_until, zone)}."
+            )
+        if not forecast:
+            return trained
+        weights = {member: (weight, percent(weight)) for member, weight in forecast.weights.items()}
+        return Group(trained, Text(f"Latest forecast: {forecast.method}"), self._bars(weights))
+
+    def _bars(self, rows: Mapping[str, tuple[float, str]]) -> Table:
+        table = Table.grid(padding=(0, 2))
+        for label, (share, words) in rows.items():
+            filled = bar(share, 24).rstrip()
+            gauge = Text.assemble((filled, self.palette.microcast), ("·" * (24 - len(filled)), self.palette.muted))
+            table.add_row(Text(label), gauge, words)
+        return table

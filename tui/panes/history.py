@@ -1,0 +1,92 @@
+"""History: the station's record, from a day to years."""
+
+from datetime import datetime, timedelta
+from typing import ClassVar
+
+from rich.text import Text
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical
+from textual.widgets import Static
+
+from microcast.report.chart import Chart
+from microcast.views.history import SPANS, VARIABLES, HistoryView, load_history
+from microcast.views.source import Source
+
+from ..pane import Pane
+from ..widgets import Choice, Drawing
+
+_EMPTY = (
+    "No readings of this from {}.\n\nZoom out with - or move with ← and →.\n"
+    "`microcast backfill` and `microcast import FILE` add the past."
+)
+
+
+class HistoryPane(Pane[HistoryView]):
+    TITLE = "History"
+    HELP = (
+        "The station's readings, without those that quality control flagged. Over a year or more, the line is the "
+        "mean and the shading runs from the lowest value to the highest. The mouse wheel zooms."
+    )
+    KEEPS_FOR = timedelta(minutes=10)
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("plus,equals_sign,up", "zoom(-1)", "In", tooltip="Zoom in"),
+        Binding("minus,down", "zoom(1)", "Out", tooltip="Zoom out"),
+        Binding("left", "move(-1)", "Back", tooltip="Earlier"),
+        Binding("right", "move(1)", "On", tooltip="Later"),
+        Binding("v", "variable", "Variable", tooltip="The next variable"),
+        Binding("end", "latest", "Back to now", show=False),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._span, self._variable = Choice(SPANS, "Week"), Choice(VARIABLES, "Temp")
+        self._end: datetime | None = None
+
+    def compose(self) -> ComposeResult:
+        yield Horizontal(self._span, self._variable, classes="choices")
+        yield Static("Loading…", classes="empty")
+        with Vertical(classes="body panel"):
+            yield Static(id="figures")
+            yield Drawing()
+
+    def selection(self) -> tuple[str, timedelta | None, datetime | None]:
+        length = SPANS[self._span.chosen]
+        return VARIABLES[self._variable.chosen], length, self._end if length else None
+
+    def load(self, source: Source) -> HistoryView:
+        return load_history(source, *self.selection())
+
+    def show(self, view: HistoryView, source: Source) -> None:
+        self.say_empty("" if view.plot else _EMPTY.format(view.title))
+        self.query_one(".body").border_title = view.title
+        self.put("#figures", Text(view.summary))
+        if plot := view.plot:
+            self.query_one(Drawing).draw(lambda size: Chart(plot, size.height, self.palette))
+
+    def on_choice_changed(self) -> None:
+        self.reload_soon()
+
+    def on_mouse_scroll_up(self, _: events.MouseScrollUp) -> None:
+        self.action_zoom(-1)
+
+    def on_mouse_scroll_down(self, _: events.MouseScrollDown) -> None:
+        self.action_zoom(1)
+
+    def action_zoom(self, steps: int) -> None:
+        self._span.step(steps, wrap=False)
+
+    def action_variable(self) -> None:
+        self._variable.step(1)
+
+    def action_move(self, direction: int) -> None:
+        now = self.microcast.now()
+        if length := SPANS[self._span.chosen]:
+            end = (self._end or now) + direction * length / 2
+            self._end = max(end, now - timedelta(days=36500)) if end < now else None
+            self.reload_soon()
+
+    def action_latest(self) -> None:
+        self._end = None
+        self.reload_soon()

@@ -1,0 +1,100 @@
+"""Microclimate: heat maps of the station minus the weather model."""
+
+import math
+from collections.abc import Iterable, Mapping
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.containers import VerticalScroll
+from textual.widgets import Static
+
+from microcast.display import Units, count
+from microcast.views.microclimate import WINDS, YEARS, MicroclimateView, load_microclimate
+from microcast.views.source import Source
+
+from ..pane import Pane
+from ..themes import mix
+from ..widgets import notices
+
+_LEARNING = (
+    "Still learning: this needs three days of readings beside the weather model.\n\n"
+    "Leave the daemon running, or run `microcast backfill` to fetch the past."
+)
+
+
+class MicroclimatePane(Pane[MicroclimateView]):
+    TITLE = "Microclimate"
+    HELP = (
+        f"The mean of the station minus the weather model, over up to {YEARS} years. Red with a plus: the station is "
+        "warmer. Blue with a minus: it is colder. A dot: too few hours to say. Sky and wind are the weather model's. "
+        "These habits are much of what microcast corrects."
+    )
+
+    def compose(self) -> ComposeResult:
+        yield Static("Loading…", classes="empty")
+        with VerticalScroll(classes="body"):
+            yield Static(id="findings")
+            yield Static(id="months", classes="panel")
+            yield Static(id="skies", classes="panel")
+
+    def load(self, source: Source) -> MicroclimateView:
+        return load_microclimate(source)
+
+    def on_resize(self) -> None:
+        self.redraw()
+
+    def show(self, view: MicroclimateView, source: Source) -> None:
+        self.say_empty("" if view.by_month else _LEARNING)
+        units, size = source.units, self.app.size
+        warning = notices([view.warning] if view.warning else [], self.palette)
+        self.put("#findings", Text("\n").join(filter(None, [Text(view.finding, "bold"), warning])))
+
+        tall = size.height >= max(2 * len(view.by_month) + 22, 38)
+        hours = (f"{hour:02}" for hour in range(24))
+        width = min(max((size.width - 8) // 24, 2), 7)
+        self.put("#months", self._heat_map(view.by_month, hours, view.scale, units, width, tall=tall))
+        self.query_one("#months").border_title = (
+            f"Station minus {source.settings.model_label} by hour, {units.unit('difference').label} · "
+            f"{count(view.hours, 'hour')}"
+        )
+        winds = [
+            f"{name} {'from' if most == math.inf else 'below'} "
+            f"{units.format('wind_speed', least if most == math.inf else most)}"
+            for name, (least, most) in WINDS.items()
+        ]
+        skies = self._heat_map(view.by_sky, winds, view.scale, units, 21, tall=False)
+        self.put("#skies", skies if view.by_sky else Text())
+        self.query_one("#skies").border_title = "By sky and wind"
+
+    def _heat_map(
+        self,
+        rows: Mapping[str, list[float]],
+        headings: Iterable[str],
+        scale: float,
+        units: Units,
+        width: int,
+        *,
+        tall: bool,
+    ) -> Text:
+        """Every cell holds its number, so the map reads without colour too."""
+        palette, margin = self.palette, max(map(len, rows), default=0) + 1
+        align = ">" if width < 5 else "^"
+        lines = [Text(" " * margin + "".join(f"{heading:{align}{width}}" for heading in headings), palette.muted)]
+        for label, row in rows.items():
+            numbers, padding = Text(f"{label:{margin}}"), Text(" " * margin)
+            for value in row:
+                shown, style = "·", palette.muted
+                if not math.isnan(value):
+                    shown = units.number("difference", value, digits=int(width >= 5), signed=True)
+                    style = self._heat(value / scale)
+                numbers.append(f"{shown:{align}{width}}", style)
+                padding.append(" " * width, style)
+            lines += [numbers, padding] if tall else [numbers]
+        return Text("\n", no_wrap=True, overflow="crop").join(lines)
+
+    def _heat(self, strength: float) -> str:
+        palette = self.palette
+        colour = palette.bad if strength > 0 else palette.frost
+        if not palette.background:
+            return f"{colour} {'bold' if abs(strength) > 0.5 else '' if abs(strength) > 0.25 else 'dim'}".strip()
+        return f"{palette.station} on {mix(palette.background, colour, 0.62 * min(abs(strength), 1))}"

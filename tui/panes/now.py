@@ -1,0 +1,123 @@
+"""Now: the readings, the next 12 hours, and how far to trust them."""
+
+from datetime import timedelta
+from functools import partial
+
+from rich.console import Group, RenderableType
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.containers import Grid, Horizontal, Vertical
+from textual.geometry import Size
+from textual.widgets import Digits, Static
+
+from microcast.display import DASH, ago, day
+from microcast.report import wording
+from microcast.report.chart import Chart
+from microcast.report.forecast_text import coming_hours, forecast_sentence, forecast_table, forecast_warnings, is_stale
+from microcast.report.text import errors_table
+from microcast.times import DAY
+from microcast.views.conditions import Gauge
+from microcast.views.now import NowView, load_now
+from microcast.views.source import Source
+
+from ..pane import Pane
+from ..widgets import Drawing, notices, prose, sparkline
+
+_NO_DATA = (
+    "No readings yet.\n\nRun `microcast daemon start` to collect them from your station,\n"
+    "or `microcast import FILE` to read its exported files."
+)
+_NO_FORECAST = "No forecast yet. The daemon issues one every hour; `microcast status` says what it is waiting for."
+_LEARNING = "Still learning: scores appear an hour after the first forecast. Leave the daemon running."
+
+
+class NowPane(Pane[NowView]):
+    TITLE = "Now"
+    HELP = (
+        "The small graphs cover the last 24 hours. The chart shows the past 12 hours and the next 12: four readings "
+        "in five should fall inside the band. The line under the forecast says how the last 7 days' forecasts fared."
+    )
+    KEEPS_FOR = timedelta(minutes=1)
+
+    def compose(self) -> ComposeResult:
+        yield Static("Loading…", classes="empty")
+        with Vertical(classes="body"):
+            yield Static(id="warnings")
+            with Horizontal(id="conditions", classes="panel"):
+                yield Digits(id="temperature")
+                yield Grid(*(Drawing() for _ in range(6)), id="gauges")
+            with Vertical(id="forecast", classes="panel"):
+                yield Static(id="sentence")
+                yield Static(id="trust")
+                with Horizontal():
+                    yield Drawing(id="chart")
+                    yield Drawing(id="hours")
+
+    def load(self, source: Source) -> NowView:
+        return load_now(source)
+
+    def show(self, view: NowView, source: Source) -> None:
+        settings, now, palette, forecast = source.settings, source.now, self.palette, view.forecast
+        self.say_empty("" if view.read_at or view.plot.lines else _NO_DATA)
+        age = ago(now - view.read_at) if view.read_at else "never"
+        silent = not view.read_at or now - view.read_at > view.live_for
+        warnings = forecast_warnings(forecast, settings, now) if forecast else []
+        if silent and not (forecast and forecast.station_silent):
+            warnings.insert(0, f"The station is silent (last reading: {age}). Run `microcast doctor`.")
+        self.put("#warnings", notices(warnings, palette))
+
+        conditions = self.query_one("#conditions").set_class(silent, "-stale")
+        conditions.border_title = f"NOT LIVE · last reading {age}" if silent else f"Now · read {age}"
+        degrees = source.units.temperature(view.temperature)
+        self.query_one(Digits).update("--.-" if degrees == DASH else degrees.replace(" ", ""))
+        for drawing, gauge in zip(self.query("#gauges Drawing").results(Drawing), view.gauges, strict=True):
+            drawing.draw(partial(self._gauge, gauge))
+
+        stale = bool(forecast and is_stale(forecast, now))
+        title = "OLD FORECAST" if stale else "Next 12 hours"
+        if forecast:
+            title += f" · issued {ago(now - forecast.issued_at)} · {forecast.method}"
+        self.query_one("#forecast").set_class(stale, "-stale").border_title = Text(title)
+        sentence = Text(forecast_sentence(forecast, settings, now), "bold") if forecast else prose(_NO_FORECAST)
+        self.put("#sentence", sentence)
+        self.put("#trust", self._trust(view, source))
+        self.query_one("#chart", Drawing).draw(lambda size: Chart(view.plot, size.height, palette))
+        hours = self.query_one("#hours", Drawing)
+        hours.display = bool(forecast and coming_hours(forecast, now))
+        hours.draw(partial(self._hours, view, source))
+
+    def _gauge(self, gauge: Gauge, size: Size) -> Text:
+        palette, value = self.palette, f"{gauge.value} {gauge.mark}".strip()
+        if size.height < 3:
+            # Full-height bars would run into those of the line above.
+            bars = sparkline([0.7 * level for level in gauge.levels], Size(max(size.width - 23, 0), 1))
+            parts = [(f"{gauge.label:10}", palette.muted), (f"{value:13}", "bold"), (bars, palette.frost)]
+        else:
+            bars = sparkline(gauge.levels, Size(size.width, size.height - 3))
+            parts = [(f"{gauge.label}\n", palette.muted), (f"{value}\n", "bold"), (f"{bars}\n", palette.frost)]
+            parts.append((gauge.detail, palette.muted))
+        return Text.assemble(*parts, no_wrap=True, overflow="ellipsis")
+
+    def _trust(self, view: NowView, source: Source) -> Text:
+        if not view.week:
+            return Text(_LEARNING if view.forecast else "", self.palette.muted)
+        zone = source.settings.site.timezone
+        when = "Last 7 days" if source.now - view.week_end < DAY else f"Week to {day(view.week_end, zone, year=True)}"
+        verdict = wording.verdict(view.week, source.settings).removeprefix("microcast ")
+        return Text.assemble(
+            (f"{when} ({wording.label(view.kind, view.week)}): ", self.palette.muted),
+            (verdict, getattr(self.palette, wording.tone(view.week))),
+        )
+
+    def _hours(self, view: NowView, source: Source, size: Size) -> RenderableType:
+        if not view.forecast:
+            return ""
+        hours = coming_hours(view.forecast, source.now)
+        # In a low window every second or third hour is listed, rather than the last ones cut off.
+        step = -(-len(hours) // max(size.height - 1, 1)) or 1
+        table = forecast_table(hours[::step], source.settings, self.palette, narrow=size.width < 40)
+        if not view.week or size.height < 28:
+            return table
+        leads = errors_table("Miss", wording.by_lead(view.week), source.settings, self.palette, 12)
+        heading = Text(f"\nTypical miss in those 7 days, {source.units.unit('difference').label}", self.palette.muted)
+        return Group(table, heading, leads)

@@ -1,0 +1,135 @@
+"""Scorecards: totals for four periods, error by lead, and a row for each window."""
+
+from typing import ClassVar
+
+from rich.console import Group, RenderableType
+from rich.table import Table
+from rich.text import Text
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical
+from textual.geometry import Size
+from textual.widgets import Static
+
+from microcast.display import DASH
+from microcast.issued import Kind
+from microcast.report import wording
+from microcast.report.forecast_text import short_label
+from microcast.report.text import errors_table
+from microcast.scoring.totals import Totals
+from microcast.views.scorecards import PERIODS, ScorecardsView, load_scorecards
+from microcast.views.source import Source
+
+from ..pane import Pane
+from ..widgets import Choice, Drawing, prose
+from .window_table import WindowTable
+
+
+class ScorecardsPane(Pane[ScorecardsView]):
+    TITLE = "Scorecards"
+    HELP = (
+        "Each row is one 12-hour forecast against what the station then measured. MAE is the typical miss; r is 1 "
+        "when the curve had the right shape, and a dash when it is undefined. * marks a window with hours missing or "
+        "still to come. Gain is the share of the weather model's error that microcast removed; it counts as a win "
+        "only if its whole 95 % interval is above zero. Won counts windows that do not overlap. The band should hold "
+        "80 % of the readings."
+    )
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("p", "period", "Period", tooltip="A day, a week, a month or all time"),
+        Binding("b", "kind", "Backtest", tooltip="Live or backtest scores"),
+    ]
+
+    _kind: Kind | None = None
+
+    def compose(self) -> ComposeResult:
+        with Horizontal(classes="choices"):
+            yield Choice(PERIODS, "Week", id="period")
+            yield Choice(["Live", "Backtest"], "Live", id="kind")
+        yield Static("Loading…", classes="empty")
+        with Vertical(classes="body"):
+            yield Static(id="verdict")
+            with Horizontal(id="summary"):
+                yield Drawing(id="totals", classes="panel")
+                yield Drawing(id="leads", classes="panel")
+            yield WindowTable(classes="panel")
+
+    def selection(self) -> object:
+        return self._kind
+
+    def load(self, source: Source) -> ScorecardsView:
+        return load_scorecards(source, self._kind)
+
+    def show(self, view: ScorecardsView, source: Source) -> None:
+        with self.prevent(Choice.Changed):
+            self.query_one("#kind", Choice).chosen = (self._kind or view.kind).title()
+        self.say_empty("" if len(view.windows) else f"No {view.kind} scores yet.\n\n{wording.HOW_TO_SCORE}")
+        period = self.query_one("#period", Choice).chosen
+        totals, palette = view.totals[period], self.palette
+        if totals:
+            verdict = Text(wording.verdict(totals, source.settings), f"bold {getattr(palette, wording.tone(totals))}")
+        else:
+            verdict = prose("Nothing was scored in this period. Run `microcast status`.", palette.warning)
+        caveats = " ".join(wording.caveats(view.kind, totals, source.settings))
+        self.put("#verdict", verdict + Text(caveats and f"\n{caveats}", palette.muted))
+
+        table, leads = self.query_one("#totals", Drawing), self.query_one("#leads", Drawing)
+        table.border_title = f"{view.kind.title()} totals, {source.units.unit('difference').label}"
+        table.draw(lambda size: self._totals(view, period, source, size))
+        leads.border_title = "MAE by lead"
+        leads.draw(lambda size: self._leads(totals, source, size) if totals else "")
+        self.query_one(WindowTable).show(view, period, source, palette)
+
+    def _totals(self, view: ScorecardsView, chosen: str, source: Source, size: Size) -> Table:
+        tall, palette = size.height > 6, self.palette
+        rows = {
+            period: wording.total_cells(totals, source.settings) if totals else {}
+            for period, totals in view.totals.items()
+        }
+        headings = list(next(filter(None, rows.values()), {}))
+        table = Table(box=None, pad_edge=False, padding=(0, 0, 0, 1), expand=True)
+        styles = {"microcast": palette.microcast, source.settings.model_label: palette.model}
+        table.add_column("", no_wrap=True)
+        if tall:
+            for period in rows:
+                table.add_column(Text(period, "reverse" if period == chosen else ""), justify="right", no_wrap=True)
+            for heading in headings:
+                style = next((style for name, style in styles.items() if heading.endswith(name)), "")
+                table.add_row(heading, *(cells.get(heading, DASH) for cells in rows.values()), style=style)
+            return table
+        model = source.settings.model_label
+        short = {"MAE, microcast": "MAE", f"MAE, {model}": short_label(source.settings)}
+        short |= {"Gain": "Gain", "95 % interval": "95 % interval", "Windows won": "Won", "Inside the band": "Band"}
+        for heading, style in zip(short.values(), [*styles.values(), "", "", "", ""], strict=True):
+            table.add_column(heading, justify="right", style=style, header_style=style or "bold", no_wrap=True)
+        for period, cells in rows.items():
+            label = Text(period, "reverse" if period == chosen else "")
+            table.add_row(label, *(cells.get(heading, DASH) for heading in short))
+        return table
+
+    def _leads(self, totals: Totals, source: Source, size: Size) -> RenderableType:
+        palette = self.palette
+        if size.height > 6:
+            return errors_table("Lead", wording.by_lead(totals), source.settings, palette, (size.width - 20) // 2)
+        rows = [Text.assemble(("      MAE", palette.microcast), (" model", palette.model), style="bold")]
+        for lead in (1, 3, 6, 12):
+            ours, theirs = (wording.error(error, source.units) for error in totals.by_lead[lead - 1])
+            rows.append(
+                Text.assemble(f"{lead:2} h", (f"{ours:>5}", palette.microcast), (f"{theirs:>6}", palette.model))
+            )
+        return Group(*rows)
+
+    def action_period(self) -> None:
+        self.query_one("#period", Choice).step(1)
+
+    def action_kind(self) -> None:
+        self.query_one("#kind", Choice).step(1)
+
+    @on(Choice.Changed, "#period")
+    def _choose_period(self) -> None:
+        self.redraw()
+
+    @on(Choice.Changed, "#kind")
+    def _choose_kind(self, changed: Choice.Changed) -> None:
+        self._kind = "live" if changed.choice.chosen == "Live" else "backtest"
+        self.reload_soon()

@@ -1,0 +1,142 @@
+"""The sortable table of windows, and the chart of one of them."""
+
+from typing import Any, ClassVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Vertical
+from textual.screen import ModalScreen
+from textual.widgets import DataTable, Footer, Static
+
+from microcast.display import count, moment
+from microcast.report import wording
+from microcast.report.chart import Chart
+from microcast.report.forecast_text import short_label
+from microcast.report.palette import Palette
+from microcast.report.plots import window_plot
+from microcast.report.text import scores_table
+from microcast.scoring.scorecards import scorecard
+from microcast.variables import LEADS
+from microcast.views.scorecards import ScorecardsView
+from microcast.views.source import Source
+
+from ..widgets import Drawing
+
+_PAGE = 40
+"""Years hold tens of thousands of windows, so rows are made as they are scrolled to."""
+
+
+class WindowTable(DataTable[Text]):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "select_cursor", "Plot", tooltip="Plot this window"),
+        Binding("s", "sort_next", "Sort", tooltip="Sort by the next column; or click a heading"),
+        Binding("S", "sort_back", "Reverse the order", show=False),
+    ]
+
+    _shown: tuple[ScorecardsView, str, Source, Palette] | None = None
+
+    def __init__(self, **keywords: Any) -> None:
+        super().__init__(cursor_type="row", cursor_foreground_priority="renderable", **keywords)
+        self._column, self._descending = "start", True
+        self._order: list[int] = []
+
+    def show(self, view: ScorecardsView, period: str, source: Source, palette: Palette) -> None:
+        same_rows = self._shown is not None and (self._shown[0].kind, self._shown[1]) == (view.kind, period)
+        self._shown = view, period, source, palette
+        self._fill(self.cursor_row if same_rows else 0)
+
+    def _fill(self, cursor: int = 0) -> None:
+        if not self._shown:
+            return
+        view, period, source, palette = self._shown
+        self._order = view.rows(period, self._column, descending=self._descending).tolist()
+        self.border_title = count(len(self._order), f"{view.kind} window")
+        self.clear(columns=True)
+        model = short_label(source.settings)
+        headings = {"start": Text("\nFrom"), "hours": Text("\nHours")}
+        for name in ("MAE", "r", "MSE", "Bias") if self.app.size.width >= 130 else ("MAE", "r"):
+            headings[f"microcast_{name.lower()}"] = Text(f"microcast\n{name}", palette.microcast, justify="right")
+            headings[f"model_{name.lower()}"] = Text(f"{model}\n{name}", palette.model, justify="right")
+        headings["winner"] = Text("\nWinner")
+        self.header_height = 2
+        for key, heading in headings.items():
+            arrow = (" ▼" if self._descending else " ▲") if key == self._column else ""
+            self.add_column(heading + arrow, key=key)
+        self._add_rows(cursor + _PAGE)
+        self.move_cursor(row=cursor)
+
+    def _add_rows(self, rows: int) -> None:
+        if not self._shown:
+            return
+        view, _, source, palette = self._shown
+        zone, model = source.settings.site.timezone, short_label(source.settings)
+        winners = {"microcast": Text("microcast", palette.good), "model": Text(model, palette.bad), "tie": Text("tie")}
+        for row in self._order[self.row_count : self.row_count + rows]:
+            card = scorecard(view.windows, row)
+            cells = {
+                "start": Text(moment(card.start, zone, year=(source.now - card.start).days > 300)),
+                "hours": Text(f"{card.hours}{' ' if card.complete else '*'}", justify="right"),
+                "winner": winners[card.winner],
+            }
+            for side, scores in (("microcast", card.microcast), ("model", card.model)):
+                for name, cell in wording.score_cells(scores, source.units).items():
+                    cells[f"{side}_{name.lower()}"] = Text(cell, justify="right")
+            self.add_row(*(cells[str(key.value)] for key in self.columns))
+
+    def watch_scroll_y(self, old_value: float, new_value: float) -> None:
+        super().watch_scroll_y(old_value, new_value)
+        if new_value + self.size.height + 5 > self.row_count:
+            self._add_rows(_PAGE)
+
+    def on_resize(self) -> None:
+        self._fill(self.cursor_row)
+        self._add_rows(max(self.size.height + 5 - self.row_count, 0))
+
+    def _sort_by(self, column: str) -> None:
+        self._column, self._descending = column, not self._descending if column == self._column else True
+        self._fill()
+
+    def action_sort_next(self) -> None:
+        keys = [str(key.value) for key in self.columns]
+        self._sort_by(keys[(keys.index(self._column) + 1) % len(keys)] if self._column in keys else "start")
+
+    def action_sort_back(self) -> None:
+        self._sort_by(self._column)
+
+    def on_data_table_header_selected(self, event: DataTable.HeaderSelected) -> None:
+        self._sort_by(str(event.column_key.value))
+
+    def on_data_table_row_selected(self, event: DataTable.RowSelected) -> None:
+        if self._shown:
+            view, _, source, palette = self._shown
+            self.app.push_screen(WindowScreen(view, self._order[event.cursor_row], source, palette))
+
+
+class WindowScreen(ModalScreen[None]):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,enter,q", "dismiss", "Back")]
+
+    def __init__(self, view: ScorecardsView, row: int, source: Source, palette: Palette) -> None:
+        super().__init__()
+        self._window = view, row, source.settings, palette
+
+    def compose(self) -> ComposeResult:
+        view, row, settings, palette = self._window
+        card, plot, zone = (
+            scorecard(view.windows, row),
+            window_plot(view.windows, row, settings),
+            settings.site.timezone,
+        )
+        chart = Drawing()
+        chart.draw(lambda size: Chart(plot, size.height, palette))
+        with Vertical(classes="dialog") as dialog:
+            dialog.border_title = (
+                f"{view.kind.title()} forecast, {moment(card.start, zone)} to {moment(card.end, zone)}"
+            )
+            dialog.border_subtitle = "" if card.complete else f"incomplete: {card.hours} of {LEADS} hours"
+            yield chart
+            yield Static(scores_table(card.microcast, card.model, settings, palette), id="window-scores")
+        yield Footer(show_command_palette=False)
+
+    def on_click(self) -> None:
+        self.dismiss()

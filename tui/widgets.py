@@ -1,0 +1,96 @@
+"""The few widgets from which every screen is made."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from rich.console import RenderableType
+from rich.style import Style
+from rich.text import Text
+from textual import events
+from textual.geometry import Size
+from textual.message import Message
+from textual.reactive import reactive
+from textual.widget import Widget
+
+from microcast.report.palette import Palette
+
+_BLOCKS = " ▁▂▃▄▅▆▇█"
+
+
+class Drawing(Widget):
+    """Shows a Rich renderable that is made to fit the widget's size."""
+
+    ALLOW_SELECT = False
+    _draw: Callable[[Size], RenderableType] | None = None
+
+    def draw(self, draw: Callable[[Size], RenderableType]) -> None:
+        self._draw = draw
+        self.refresh()
+
+    def render(self) -> RenderableType:
+        return self._draw(self.content_size) if self._draw else ""
+
+
+class Choice(Widget):
+    """A row of options, like tabs but one line high. The chosen one is in reverse, which shows without colour."""
+
+    ALLOW_SELECT = False
+    chosen = reactive("", init=False)
+
+    class Changed(Message):
+        def __init__(self, choice: "Choice") -> None:
+            super().__init__()
+            self.choice = choice
+
+        @property
+        def control(self) -> "Choice":
+            return self.choice
+
+    def __init__(self, options: Iterable[str], chosen: str, *, numbered: bool = False, **keywords: Any) -> None:
+        super().__init__(**keywords)
+        self.options = list(options)
+        self._numbered = numbered
+        self.set_reactive(Choice.chosen, chosen)
+
+    def step(self, steps: int, *, wrap: bool = True) -> None:
+        position = self.options.index(self.chosen) + steps
+        if wrap or 0 <= position < len(self.options):
+            self.chosen = self.options[position % len(self.options)]
+
+    def watch_chosen(self) -> None:
+        self.post_message(self.Changed(self))
+
+    def on_click(self, event: events.Click) -> None:
+        self.chosen = event.style.meta.get("option", self.chosen)
+
+    def render(self) -> Text:
+        chosen = Style(color=self.app.current_theme.primary, reverse=True, bold=True)
+        row = Text(no_wrap=True)
+        for number, option in enumerate(self.options, 1):
+            style = Style(meta={"option": option}) + (chosen if option == self.chosen else None)
+            row.append(f" {number} {option} " if self._numbered else f" {option} ", style)
+        return row
+
+
+def sparkline(levels: Sequence[float], size: Size) -> str:
+    """Bars for levels from 0 to 1. A gap is blank, so the lowest level still has a sliver."""
+    eighths = []
+    for column in range(size.width):
+        first = column * len(levels) // size.width
+        covered = levels[first : max((column + 1) * len(levels) // size.width, first + 1)]
+        known = [level for level in covered if not math.isnan(level)]
+        eighths.append(1 + round(max(known) * (8 * size.height - 1)) if known else 0)
+    rows = reversed(range(size.height))
+    return "\n".join("".join(_BLOCKS[min(max(height - 8 * row, 0), 8)] for height in eighths) for row in rows)
+
+
+def prose(words: str, style: str = "") -> Text:
+    """Never read as markup, since it may hold an owner's text. Commands, in backticks, stand out."""
+    text = Text(words, style)
+    text.highlight_regex("`[^`]+`", "bold")
+    return text
+
+
+def notices(warnings: Iterable[str], palette: Palette) -> Text:
+    return Text("\n").join(prose(f"! {warning}", palette.warning) for warning in warnings)
