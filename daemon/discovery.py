@@ -28,7 +28,9 @@ _SENSORS: dict[str, tuple[str, str, str, dict[str, Any]]] = {
 _ATTRIBUTES = {
     "forecast": (
         "dict(forecast=value_json.forecast.hourly, method=value_json.forecast.method, "
-        "issued_at=value_json.forecast.issued_at, station=value_json.station, credit=value_json.credit)"
+        "issued_at=value_json.forecast.issued_at, credit=value_json.credit, "
+        "temperature=value_json.station and value_json.station.temperature, "
+        "humidity=value_json.station and value_json.station.humidity)"
     ),
     "skill": "value_json.skill",
 }

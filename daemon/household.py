@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from datetime import datetime, timedelta
 from functools import partial
 from typing import NamedTuple
@@ -14,8 +14,46 @@ from microcast.times import HOUR, utc_now
 
 log = logging.getLogger(__name__)
 
-_troubles: dict[tuple[Home, str], MicrocastError] = {}
-"""What is wrong on the background threads, for a job to pass on to `microcast status`."""
+
+class _Outlets:
+    """MQTT and the JSON endpoint. A fault in one leaves the other, and the daemon, running."""
+
+    def __init__(self, home: Home, settings: Settings, now: Callable[[], datetime]) -> None:
+        self.stack = ExitStack()
+        self.troubles: dict[str, MicrocastError | None] = {}
+        self._unstarted: dict[str, Callable[[], AbstractContextManager[None]]] = {}
+        if settings.mqtt.host:
+            from .mqtt import Publisher
+            from .summary import summarise
+
+            report = partial(self._note, "MQTT")
+            self._unstarted["MQTT"] = lambda: Publisher(
+                settings, lambda: summarise(home, settings, now()), report
+            ).running()
+        if settings.api.enabled:
+            from .endpoint import serve_json
+
+            self._unstarted["JSON"] = partial(serve_json, home, settings, now)
+
+    def start(self) -> None:
+        for name, outlet in list(self._unstarted.items()):
+            self.troubles[name] = None
+            try:
+                self.stack.enter_context(outlet())
+                del self._unstarted[name]
+            except MicrocastError as error:
+                self.troubles[name] = error
+
+    def _note(self, name: str, trouble: MicrocastError | None) -> None:
+        """Only changes are logged: a broker may be away for weeks."""
+        if trouble is None:
+            log.info("%s is connected.", name)
+        elif str(trouble) != str(self.troubles[name]):
+            log.warning("%s", trouble)
+        self.troubles[name] = trouble
+
+
+_serving: list[_Outlets] = []
 
 
 class HouseholdJob(NamedTuple):
@@ -38,9 +76,11 @@ def _weekly_report(home: Home, settings: Settings, now: datetime) -> None:
 
 
 def _publishing(home: Home, settings: Settings, now: datetime) -> None:
-    for part in ("MQTT", "JSON endpoint"):
-        if trouble := _troubles.get((home, part)):
-            raise MicrocastError(trouble.cause, trouble.remedy)
+    """Try again what could not start, and pass what is wrong on the background threads on to `microcast status`."""
+    for outlets in _serving:
+        outlets.start()
+        if troubles := [str(trouble) for trouble in outlets.troubles.values() if trouble]:
+            raise MicrocastError(" ".join(troubles))
 
 
 JOBS = (
@@ -52,38 +92,10 @@ JOBS = (
 
 @contextmanager
 def serve(home: Home, settings: Settings, now: Callable[[], datetime] = utc_now) -> Iterator[None]:
-    """MQTT and the JSON endpoint, on background threads. Neither can keep the daemon from starting."""
-    with ExitStack() as stack:
-        stack.callback(_troubles.clear)
-        if settings.mqtt.host:
-            from .mqtt import Publisher
-            from .summary import summarise
-
-            report = partial(_note, home, "MQTT")
-            with _noting(home, "MQTT"):
-                stack.enter_context(Publisher(settings, lambda: summarise(home, settings, now()), report).running())
-        if settings.api.enabled:
-            from .endpoint import serve_json
-
-            with _noting(home, "JSON endpoint"):
-                stack.enter_context(serve_json(home, settings, now))
+    """MQTT and the JSON endpoint, on background threads."""
+    outlets = _Outlets(home, settings, now)
+    with outlets.stack:
+        outlets.start()
+        _serving.append(outlets)
+        outlets.stack.callback(_serving.remove, outlets)
         yield
-
-
-@contextmanager
-def _noting(home: Home, part: str) -> Iterator[None]:
-    try:
-        yield
-    except MicrocastError as error:
-        _note(home, part, error)
-
-
-def _note(home: Home, part: str, trouble: MicrocastError | None) -> None:
-    """Only changes are logged: a broker may be away for weeks."""
-    before = _troubles.pop((home, part), None)
-    if trouble is None:
-        log.info("%s is connected.", part)
-        return
-    _troubles[home, part] = trouble
-    if str(trouble) != str(before):
-        log.warning("%s", trouble)
