@@ -11,26 +11,30 @@ Values = TypeVar("Values", float, Floats)
 
 # Stored unit -> (scale, offset) -> spellings, as `_plain` leaves them. Metric = value * scale + offset.
 _SPELLINGS: dict[str, dict[tuple[float, float], tuple[str, ...]]] = {
-    "°C": {(1, 0): ("c", "degc", "celsius"), (5 / 9, -160 / 9): ("f", "degf", "fahrenheit"), (1, -273.15): ("k",)},
+    "°C": {
+        (1, 0): ("c", "degc", "celsius"),
+        (5 / 9, -160 / 9): ("f", "degf", "fahrenheit"),
+        (1, -273.15): ("k", "kelvin"),
+    },
     "%": {(1, 0): ("%", "%rh")},
     "hPa": {
-        (1, 0): ("hpa", "mb", "mbar"),
+        (1, 0): ("hpa", "mb", "mbar", "millibar", "millibars", "гпа"),
         (10, 0): ("kpa",),
         (0.01, 0): ("pa",),
         (33.86389, 0): ("inhg",),
-        (1.333224, 0): ("mmhg",),
+        (1.333224, 0): ("mmhg", "ммрт.ст."),
         (68.94757, 0): ("psi",),
     },
     "m/s": {
-        (1, 0): ("m/s", "mps", "ms"),
-        (1 / 3.6, 0): ("km/h", "km/hr", "kmh", "kph"),
+        (1, 0): ("m/s", "mps", "ms", "m/sec", "м/с"),
+        (1 / 3.6, 0): ("km/h", "km/hr", "kmh", "kph", "kmph", "km/u", "km/t", "км/ч"),
         (0.44704, 0): ("mph",),
         (1852 / 3600, 0): ("kn", "kt", "kts", "knot", "knots"),
         (0.3048, 0): ("ft/s",),
     },
     "°": {(1, 0): ("", "deg", "degrees", "ø")},
-    "W/m²": {(1, 0): ("w/m2", "w/m^2")},
-    "mm": {(1, 0): ("mm",), (10, 0): ("cm",), (25.4, 0): ("in", "inch", "inches")},
+    "W/m²": {(1, 0): ("w/m2", "w/m^2"), (1e6 / 3600, 0): ("mj/m2/h",)},
+    "mm": {(1, 0): ("mm", "l/m2", "мм"), (10, 0): ("cm",), (25.4, 0): ("in", "inch", "inches")},
 }
 
 

@@ -1,18 +1,61 @@
 """`microcast export`."""
 
+import sys
+from contextlib import nullcontext
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
 from microcast.cli.common import command_app
+from microcast.errors import MicrocastError
 from microcast.home import Home
-from microcast.store.database import reading
-from microcast.store.readings import load_readings
 
 app = command_app()
 
 
-@app.command(epilog="Example: microcast export readings")
-def export(what: str) -> None:
-    """Write readings as CSV."""
-    with reading(Home.locate()) as db:
-        rows = load_readings(db)
-    print("time", *rows.values, "flags", sep=",")
-    for time, *values in zip(rows.time, *rows.values.values(), strict=True):
-        print(f"{time}Z", *(f"{value:.6g}" if value == value else "" for value in values), "", sep=",")
+@app.command(epilog="Example: microcast export readings --output readings.parquet")
+def export(
+    subject: Annotated[Literal["readings", "forecasts", "scores"], typer.Argument(help="What to write.")],
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="Write to this file instead of standard output.")
+    ] = None,
+    file_format: Annotated[
+        Literal["csv", "parquet"] | None,
+        typer.Option("--format", help="By default CSV, or Parquet for a .parquet file."),
+    ] = None,
+    first_day: Annotated[
+        datetime | None, typer.Option("--from", formats=["%Y-%m-%d"], help="The first day, in UTC.")
+    ] = None,
+    last_day: Annotated[
+        datetime | None, typer.Option("--to", formats=["%Y-%m-%d"], help="The last day, in UTC.")
+    ] = None,
+    backtest: Annotated[
+        bool, typer.Option("--backtest", help="The backtest's forecasts or scores instead of the live ones.")
+    ] = False,
+) -> None:
+    """Write readings, forecasts or scores as CSV or Parquet. Values are metric, and times UTC."""
+    from microcast.config import load_settings
+    from microcast.exporting import snapshot, write_rows
+    from microcast.store.arrays import EARLIEST, LATEST
+    from microcast.times import DAY
+
+    home = Home.locate()
+    settings = load_settings(home)
+    parquet = file_format == "parquet" or (
+        not file_format and output is not None and output.suffix.lower() == ".parquet"
+    )
+    if parquet and output is None and sys.stdout.isatty():
+        raise MicrocastError("Parquet is not text.", "Name a file with --output.")
+    if output and output.resolve() in (home.database.resolve(), home.config.resolve()):
+        raise MicrocastError(f"{output} is one of microcast's own files.", "Choose another name for --output.")
+    start = max(first_day.replace(tzinfo=UTC), EARLIEST) if first_day else EARLIEST
+    end = min(last_day.replace(tzinfo=UTC), LATEST) + DAY if last_day else LATEST
+    if start >= end:
+        raise MicrocastError("--from is after --to.", "Swap them.")
+    with (
+        snapshot(home, settings, subject, "backtest" if backtest else "live", start, end) as rows,
+        output.open("wb") if output else nullcontext(sys.stdout.buffer) as stream,
+    ):
+        write_rows(rows, stream, parquet=parquet)

@@ -1,27 +1,84 @@
-"""Weather-model rows."""
+"""Weather-model rows, as Open-Meteo names them: `model,available_at,valid_time,temperature_2m,...`."""
 
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from datetime import UTC
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
 from microcast.config import Settings
+from microcast.errors import MicrocastError
 from microcast.home import Home
-from microcast.series import ModelRows, Series
+from microcast.importers.cells import parse_numbers
+from microcast.importers.options import DATE_ORDERS
+from microcast.importers.run import scratch_folder
+from microcast.importers.stamps import StampReader, TimeColumns
+from microcast.importers.table import Table
+from microcast.importers.unpack import list_files, unpack
+from microcast.series import ModelRows, Series, Stamps
 from microcast.store.database import writing
 from microcast.store.model_rows import add_model_rows
+from microcast.store.revisions import stretches
+from microcast.times import utc_now
 from microcast.variables import MODEL_VARIABLES
 
+_REQUIRED = ("available_at", "valid_time", "temperature_2m")
+_TIMES = ("run_time", "available_at", "valid_time")
 
-def import_forecasts(home: Home, settings: Settings, path: Path) -> int:
-    added = 0
-    for (model,), rows in pl.read_csv(path, infer_schema=False).group_by("model"):
-        available, valid = (
-            rows[name].str.to_datetime("%Y-%m-%dT%H:%M:%SZ").to_numpy().astype("datetime64[s]")
-            for name in ("available_at", "valid_time")
-        )
-        values = {name: rows[name].cast(float).to_numpy() for name in MODEL_VARIABLES if name in rows}
-        unknown = available.copy()
-        unknown[:] = "NaT"
-        with writing(home) as db:
-            added += add_model_rows(db, ModelRows(str(model), unknown, available, Series(valid, values)))
+
+def import_forecasts(home: Home, settings: Settings, path: Path) -> Counter[str]:
+    """Gives the number of new rows of each model. A file without a `model` column is of the configured one."""
+    added: Counter[str] = Counter()
+    with scratch_folder(home) as scratch:
+        for file in list_files(path):
+            try:
+                found = [rows for part in unpack(file, scratch) for rows in _read(Table(part.path), settings)]
+            except MicrocastError as error:
+                raise MicrocastError(f"{file.name}: {error.cause}", error.remedy) from error
+            for rows in found:
+                for stretch in stretches(rows.valid.time):
+                    with writing(home) as db:
+                        added[rows.model] += add_model_rows(db, rows.take(stretch))
     return added
+
+
+def _read(table: Table, settings: Settings) -> Iterator[ModelRows]:
+    places = {column.name.lower().split()[0]: place for place, column in enumerate(table.columns) if column.name}
+    if missing := [name for name in _REQUIRED if name not in places]:
+        raise MicrocastError(
+            f"It has no column {missing[0]}.",
+            f"Weather-model rows need {', '.join(_REQUIRED)}. For a station's readings, leave out --forecasts.",
+        )
+    places = {name: place for name, place in places.items() if name in ("model", *_TIMES, *MODEL_VARIABLES)}
+    readers = {name: StampReader(TimeColumns("text", [places[name]])) for name in _TIMES if name in places}
+    blocks = []
+    for block in table.blocks(list(places.values())):
+        for reader in readers.values():
+            reader.add(block)
+        numbers = {name: parse_numbers(block[places[name]], "", ".") for name in MODEL_VARIABLES if name in places}
+        blocks.append(pl.DataFrame({name: block[place].replace("", None) for name, place in places.items()} | numbers))
+    if table.broken_lines or not blocks:
+        raise MicrocastError(f"It has broken lines: {table.broken_lines:,}.", "Mend or delete them.")
+    frame = pl.concat(blocks)
+    frame = frame if "model" in frame else frame.with_columns(model=None)
+    models = frame["model"].cast(str).str.to_lowercase().fill_null(settings.forecast.model)
+    times = {name: _times(name, frame, readers) for name in _TIMES}
+    valid = Series(times["valid_time"], {name: frame[name].to_numpy() for name in MODEL_VARIABLES if name in frame})
+    usable = ~np.isnat(valid.time) & (np.abs(valid["temperature_2m"]) < 100)
+    if not usable.any():
+        raise MicrocastError("It has no row with a valid_time and a temperature_2m in °C.", "Check those columns.")
+    for model in models.unique(maintain_order=True):
+        rows = ModelRows(model, times["run_time"], times["available_at"], valid)
+        yield rows.take(usable & (models == model).to_numpy())
+
+
+def _times(name: str, frame: pl.DataFrame, readers: Mapping[str, StampReader]) -> Stamps:
+    if name not in readers:
+        return np.full(len(frame), np.datetime64("NaT"), "datetime64[s]")
+    time = readers[name].finish(np.ones(len(frame), bool), DATE_ORDERS, UTC, utc_now().date(), certain=True)
+    # An unreadable available_at must not pass for an empty one, which would make the row known at every time.
+    if len(unreadable := frame[name].filter(np.isnat(time)).drop_nulls()):
+        raise MicrocastError(f"Its {name} {unreadable[0]!r} is not a time.", "Write times as 2026-01-31T06:00:00Z.")
+    return time

@@ -1,0 +1,16 @@
+"""Hourly ASOS and AWS files from the Korea Meteorological Administration's data portal."""
+
+from zoneinfo import ZoneInfo
+
+from microcast.importers.formats.declaration import Format, has
+from microcast.importers.layout import Column
+from microcast.importers.table import Table
+
+
+def _sunshine_per_hour(table: Table) -> Table:
+    """Radiation is the hour's energy."""
+    table.columns = [Column(column.name.replace("일사(MJ/m2)", "일사(MJ/m2/h)")) for column in table.columns]
+    return table
+
+
+KMA = Format("KMA", has("지점", "일시"), zone=ZoneInfo("Asia/Seoul"), prepare=_sunshine_per_hour)
