@@ -1,0 +1,53 @@
+"""What a search is about."""
+
+import threading
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from optuna.distributions import BaseDistribution
+
+from microcast.config.section import Section
+
+Values = dict[str, Any]
+"""Setting -> value."""
+
+Figures = dict[str, float]
+"""Name -> score. The first is the error that the search makes small."""
+
+Period = Literal["search", "later"]
+Space = Mapping[str, BaseDistribution]
+
+# torch has one random generator for the whole process, which the threads of a Dask worker would share.
+_one_at_a_time = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Problem:
+    """It is sent to other processes and machines, so it holds its data, and none of the owner's keys."""
+
+    table: tuple[str, ...]
+    """Where the settings stand in the config. Empty for a comparison that changes nothing."""
+    current: Section
+    space: Space
+    score: Callable[[Any, Period], Figures]
+    """Of settings like `current`, trained on what came before the period."""
+    periods: Mapping[Period, str]
+    """In words."""
+    fingerprint: str
+    """Of the data."""
+
+    def settings_with(self, values: Values) -> Section:
+        return self.current.model_copy(update=values)
+
+    def key(self, values: Values) -> str:
+        return self.settings_with(values).model_dump_json()
+
+
+def run_trial(problem: Problem, values: Values, period: Period) -> Figures:
+    """On one thread, which makes the result the same wherever it runs."""
+    import torch
+
+    with _one_at_a_time:
+        torch.set_num_threads(1)
+        return problem.score(problem.settings_with(values), period)

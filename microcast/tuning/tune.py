@@ -1,0 +1,127 @@
+"""A search from start to finish: its data, its trials, and whether its winner is adopted."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+
+from filelock import FileLock, Timeout
+
+from microcast.config import Settings
+from microcast.config.editing import update_config
+from microcast.errors import MicrocastError, NotEnoughDataError
+from microcast.home import Home
+from microcast.outlook.record import load_record
+from microcast.store.database import reading
+from microcast.store.readings import readings_span
+from microcast.times import HOUR, floor_hour
+from microcast.tuning import outlooks
+from microcast.tuning.journal import Journal, journal_path
+from microcast.tuning.problem import Problem
+from microcast.tuning.search import Searched, Strategy, Trial, search
+from microcast.tuning.workers import Workers, dask_workers, local_workers
+
+
+@dataclass(frozen=True)
+class Options:
+    strategy: Strategy
+    minutes: float
+    workers: int = 1
+    dask: str = ""
+    restart: bool = False
+    adopt: bool = True
+
+
+@dataclass(frozen=True)
+class Contest:
+    """The search's winner against the current settings, on the later period."""
+
+    winner: Trial
+    current: Trial
+
+    @property
+    def won(self) -> bool:
+        return self.winner.error < self.current.error
+
+
+@dataclass(frozen=True)
+class Tuned:
+    problem: Problem
+    searched: Searched
+    resumed: int
+    """The number of trials that were known from an earlier sitting."""
+    contest: Contest | None
+    adopted: bool
+
+
+def tune(
+    home: Home,
+    settings: Settings,
+    target: str,
+    options: Options,
+    now: datetime,
+    on_progress: Callable[[int, int], None],
+) -> Tuned:
+    """`on_progress` is called with the number of trials done and their total."""
+    path = journal_path(home, target)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        lock = FileLock(path.with_suffix(".lock")).acquire(blocking=False)
+    except Timeout:
+        raise MicrocastError(f"`microcast tune {target}` is running already.", "Wait for it, or stop it.") from None
+    with lock:
+        journal = None if options.restart else Journal.unfinished(path, now)
+        journal = journal or Journal(begun=now, until=_settled_until(home, now))
+        problem = _problem(home, settings, target, journal.until)
+        if journal.fingerprint != problem.fingerprint:
+            journal.fingerprint, journal.trials = problem.fingerprint, {}
+        resumed, total = len(journal.trials), options.strategy.total(problem.space)
+
+        def keep(done: int) -> None:
+            journal.save(path)
+            on_progress(done, total)
+
+        pool = dask_workers(problem, options.dask) if options.dask else local_workers(problem, options.workers)
+        with pool as workers:
+            searched = search(
+                problem, options.strategy, workers, journal.trials, seconds=60 * options.minutes, on_progress=keep
+            )
+            contest = _contest(problem, searched, workers)
+        adopted = bool(options.adopt and contest and contest.won)
+        if contest and adopted:
+            update_config(home, problem.table, contest.winner.values)
+        if searched.finished:
+            path.unlink()
+    return Tuned(problem, searched, resumed, contest, adopted)
+
+
+def _settled_until(home: Home, now: datetime) -> datetime:
+    """The last few hours of a running station may still be revised."""
+    with reading(home) as db:
+        span = readings_span(db)
+    if span is None:
+        raise NotEnoughDataError("There are no readings to tune on.", "Run `microcast backfill`, or import files.")
+    return floor_hour(min(span[1], now - 3 * HOUR))
+
+
+def _problem(home: Home, settings: Settings, target: str, until: datetime) -> Problem:
+    if target in outlooks.MODELS:
+        return outlooks.outlook_problem(home, settings, target, until)
+    from microcast.tuning import optimisers, twelve_hours
+
+    if target == "optimisers":
+        return optimisers.optimisers_problem(load_record(home, settings, "day", until).hours)
+    if target == "forecast":
+        return twelve_hours.forecast_problem(home, settings, until)
+    return twelve_hours.maximus_problem(home, settings, target, until)
+
+
+def _contest(problem: Problem, searched: Searched, workers: Workers) -> Contest | None:
+    """None if there is nothing to adopt."""
+    if not problem.table or not searched.trials:
+        return None
+    best = searched.trials[0].values
+    if problem.settings_with(best) == problem.current:
+        return None
+    current = {name: getattr(problem.current, name) for name in best}
+    runs = [(values, workers.submit(values, "later")) for values in (best, current)]
+    return Contest(*(Trial(values, future.result()) for values, future in runs))
