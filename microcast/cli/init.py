@@ -1,30 +1,42 @@
-import tomlkit
+from typing import Annotated
+
 import typer
 
 from microcast.cli.common import command_app
-from microcast.config.settings import parse_settings
 from microcast.errors import ConfigError
-from microcast.files import write_atomically
 from microcast.home import Home
+from microcast.stations.sources import SOURCES
 
 app = command_app()
 
 
-@app.command()
+@app.command(
+    epilog="Example: microcast init --latitude=46.6 --longitude=15.88 --elevation=291 --timezone=Europe/Ljubljana "
+    "--model=icon_d2 --source=none --yes"
+)
 def init(
-    latitude: float = typer.Option(),
-    longitude: float = typer.Option(),
-    elevation: float = typer.Option(),
-    timezone: str = typer.Option(),
-    model: str = "icon_d2",
-    source: str = "none",
-    yes: bool = typer.Option(False, "--yes"),
+    latitude: Annotated[float | None, typer.Option(help="Degrees north.")] = None,
+    longitude: Annotated[float | None, typer.Option(help="Degrees east.")] = None,
+    elevation: Annotated[float | None, typer.Option(help="Metres above sea level.")] = None,
+    timezone: Annotated[str | None, typer.Option(help="Such as Europe/Berlin.")] = None,
+    name: Annotated[str | None, typer.Option(help="What to call the place.")] = None,
+    model: Annotated[str | None, typer.Option(help="The weather model. By default, the best for the place.")] = None,
+    source: Annotated[str | None, typer.Option(help=f"One of {', '.join(SOURCES)}.")] = None,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Ask nothing, and start nothing.")] = False,
+    force: Annotated[bool, typer.Option("--force", help="Replace an existing config, keeping a copy.")] = False,
 ) -> None:
-    """Set up the place and the station."""
+    """Set up the place and the station. Whatever no option settles is asked for."""
+    from microcast.onboarding.saving import Given, set_up_silently
+
     home = Home.locate()
-    if home.config.exists():
-        raise ConfigError(f"There is a config at {home.config} already.", "Edit it, or delete it first.")
-    site = {"latitude": latitude, "longitude": longitude, "elevation": elevation, "timezone": timezone}
-    tables = {"site": site, "station": {"source": source}, "forecast": {"model": model}}
-    parse_settings(tables)
-    write_atomically(home.config, tomlkit.dumps(tables).encode())
+    site = {"name": name, "latitude": latitude, "longitude": longitude, "elevation": elevation, "timezone": timezone}
+    given = Given({key: value for key, value in site.items() if value is not None}, model, source)
+    exists = f"There is a config at {home.config} already."
+    if home.config.exists() and not force and (yes or not typer.confirm(f"{exists} Set up place and station anew?")):
+        raise ConfigError(f"{exists} It was left as it is.", "Edit it, or replace it with `microcast init --force`.")
+    if yes:
+        set_up_silently(home, given)
+    else:
+        from microcast.onboarding.interview import interview
+
+        interview(home, given)

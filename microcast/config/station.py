@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field, SecretStr, field_validator
@@ -17,9 +17,6 @@ def _as_pasted(key: SecretStr) -> SecretStr:
 
 Key = Annotated[SecretStr, AfterValidator(_as_pasted)]
 Name = Annotated[str, AfterValidator(str.strip)]
-Companion = Literal[
-    "humidity", "pressure", "wind_speed", "wind_gust", "wind_direction", "solar_radiation", "rain_counter"
-]
 
 
 def split_address(listen: str) -> tuple[str, int]:
@@ -43,16 +40,17 @@ class Station(Section):
     )
     device: Name = Field("", description="Which of the account's devices to read.")
     sensor: Name = Field("", description="For licor and weatherlink: the outdoor thermometer, if there are several.")
-    entities: dict[Companion, Name] = Field(
-        {},
-        examples=[{"humidity": "sensor.garden_humidity"}],
-        description="For homeassistant: further sensors. The temperature's entity is the device.",
-    )
     path: Path | None = Field(None, examples=["/var/lib/weewx/weewx.sdb"], description="For weewx: its database.")
     base_url: Name = Field("", description="Home Assistant's address, or a host to use in place of a cloud's own.")
     poll_minutes: int = Field(5, ge=1, le=60, description="How often the daemon asks for new readings.")
     listen: Name = Field("", description="For push: the HOST:PORT on which uploads are received, such as 0.0.0.0:8087.")
     passkey: Key = Field(SecretStr(""), description="For push: the console's PASSKEY, MAC address or upload password.")
+    humidity_entity: Name = Field("", description="For homeassistant, where the device is the temperature's entity.")
+    pressure_entity: Name = Field("", description="For homeassistant.")
+    wind_speed_entity: Name = Field("", description="For homeassistant.")
+    wind_direction_entity: Name = Field("", description="For homeassistant.")
+    solar_radiation_entity: Name = Field("", description="For homeassistant: in W/m², not lux.")
+    rain_counter_entity: Name = Field("", description="For homeassistant: a running total, such as today's rain.")
 
     @field_validator("source")
     @classmethod

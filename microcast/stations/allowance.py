@@ -13,7 +13,7 @@ from microcast.files import write_atomically
 
 LONGEST_PAUSE_SECONDS = 60
 """A longer wait is the scheduler's to make."""
-BACKFILL_SHARE = 0.6
+BACKFILL_SHARE = 0.5
 """Of an hourly or daily limit. The rest is kept for polling."""
 
 _TIMES = TypeAdapter(list[float])
@@ -45,13 +45,11 @@ class Allowance:
 
     def keep_reserve(self) -> None:
         """Refuse a request for old history once it would eat into the share of polling."""
-        shares = [
-            Limit(int(most * BACKFILL_SHARE), seconds)
-            for most, seconds in self._limits
-            if seconds > LONGEST_PAUSE_SECONDS
-        ]
-        if shares and (wait := _wait(self._sent(), shares)) > 0:
-            raise self._used_up(wait)
+        for most, seconds in self._limits:
+            share = int(most * BACKFILL_SHARE)
+            if seconds > LONGEST_PAUSE_SECONDS and _wait(sent := self._sent(), [Limit(share, seconds)]) > 0:
+                # Until there is room for a good stretch of history, and not for one request.
+                raise self._used_up(_wait(sent, [Limit(share * 3 // 4, seconds)]))
 
     def _sent(self) -> list[float]:
         try:

@@ -54,7 +54,7 @@ class BrightSky(Cloud):
         return list(devices.values())
 
     def _default_device(self) -> str:
-        return str(self._devices()[0].keys["device"])
+        return self._devices()[0].keys["device"]
 
     def _readings(self, path: str, start: datetime, end: datetime) -> Series:
         reply = self._call(path, dwd_station_id=self.device.zfill(5), date=iso(start), last_date=iso(end))

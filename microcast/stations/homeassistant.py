@@ -20,7 +20,8 @@ class HomeAssistant(Cloud):
     """The recorder keeps ten days unless its owner has changed that, so no limit is assumed."""
 
     def _between(self, start: datetime, end: datetime) -> Series:
-        entities = {"temperature": self.device, **self.config.entities}
+        entities = {key.removesuffix("_entity"): name for key, name in self.config if key.endswith("_entity") and name}
+        entities["temperature"] = self.device
         # The first state of a reply is stamped with the start of the request, however old it is.
         since = start - LONGEST_STEADY - HOUR
         query = {"filter_entity_id": ",".join(entities.values()), "end_time": iso(end)}
@@ -48,7 +49,7 @@ class HomeAssistant(Cloud):
             attributes = state["attributes"]
             if entity.startswith("sensor.") and attributes.get("device_class") == "temperature":
                 humidity = entity.replace("temperature", "humidity")
-                siblings = {"entities": {"humidity": humidity}} if humidity in states and humidity != entity else {}
+                siblings = {"humidity_entity": humidity} if humidity in states and humidity != entity else {}
                 name = f"{entity}, at {state['state']} {attributes.get('unit_of_measurement', '')}"
                 devices.append(Device(name, {"device": entity, **siblings}, *place, timezone=home.get("time_zone")))
         return devices

@@ -23,7 +23,7 @@ class Device:
     """One outdoor thermometer of an account, and its place as far as the service knows it."""
 
     name: str
-    keys: Mapping[str, str | Mapping[str, str]]
+    keys: Mapping[str, str]
     """The `[station]` keys that select it."""
     latitude: float | None = None
     longitude: float | None = None
@@ -79,7 +79,7 @@ class Station(ABC):
         return self.config.sensor or next(iter(found), None)
 
     def _default_device(self) -> str:
-        found = {str(device.keys["device"]) for device in self._devices()}
+        found = {device.keys["device"] for device in self._devices()}
         if len(found) != 1:
             raise ConfigError(
                 f"{self.source.label} lists {len(found)} devices, and [station] device names none.",

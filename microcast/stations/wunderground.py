@@ -35,10 +35,8 @@ FIELDS: Mapping[str, Fields] = {
 
 class Wunderground(Cloud):
     url = "https://api.weather.com"
-    limits = (
-        Limit(25, seconds=60),
-        Limit(1400, seconds=86_400),
-    )  # Short of 30 and 1,500, since passing them suspends the key.
+    # Short of 30 and 1,500, since passing them suspends the key.
+    limits = (Limit(25, seconds=60), Limit(1400, seconds=86_400))
 
     def _latest(self, now: datetime) -> Series:
         return Series.from_records(map(_record, self._observations("observations/current")))
@@ -59,7 +57,7 @@ class Wunderground(Cloud):
 
     def _devices(self) -> list[Device]:
         """A key belongs to no station, so this can only look up the configured one."""
-        newest = next(iter(self._observations("observations/current")), {})
+        newest: dict[str, Any] = next(iter(self._observations("observations/current")), {})
         return [Device(self.device, {"device": self.device}, number(newest.get("lat")), number(newest.get("lon")))]
 
     def _observations(self, path: str, **params: str) -> list[Any]:
