@@ -101,8 +101,8 @@ def _examples(settings: MaximusSettings, history: History) -> Examples | None:
     measured = history.station.time[~np.isnan(history.station["temperature"])]
     inputs = build_inputs(history, measured[-settings.years * HOURS_IN_YEAR :])
     targets = outcomes(history, inputs)
-    usable = ~np.isnan(targets).all(axis=1)
-    if usable.sum() < FEWEST_WINDOWS:
+    usable = np.flatnonzero(np.isfinite(targets).any(axis=1))
+    if len(usable) < FEWEST_WINDOWS:
         return None
     return Examples([_windows(settings, inputs.take(usable))], targets[usable])
 

@@ -46,7 +46,7 @@ class Calendar:
 def daily_temperatures(hours: Series, calendar: Calendar) -> Series:
     """Each day's mean, min and max, or NaN unless every three hours of it have a reading."""
     temperature = calendar.by_day(hours["temperature"])
-    covered = (~np.isnan(temperature[:, :24])).reshape(-1, 8, 3).any(axis=2).all(axis=1)
+    covered = np.isfinite(temperature[:, :24]).reshape(-1, 8, 3).sum(axis=2).min(axis=1) > 0
     figures = {"mean": mean(temperature, axis=1)}
     for name, extreme in (("min", np.fmin), ("max", np.fmax)):
         within_hours = calendar.by_day(hours[f"temperature_{name}"])[:, 1:]  # The first is the day before's last hour.
@@ -74,4 +74,4 @@ def yearly_waves(dates: Stamps, harmonics: int = 1) -> Floats:
 
 def season_of(dates: Stamps) -> Integers:
     """An index into SEASONS."""
-    return (dates.astype("datetime64[M]").astype(int) + 1) % 12 // 3
+    return np.asarray((dates.astype("datetime64[M]").astype(int) + 1) % 12 // 3)

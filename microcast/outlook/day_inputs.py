@@ -45,7 +45,7 @@ def _carried_forward(values: Floats) -> Floats:
 def _dew_point(temperature: Floats, humidity: Floats) -> Floats:
     """By the Magnus formula."""
     gamma = np.log(humidity.clip(1) / 100) + 17.62 * temperature / (243.12 + temperature)
-    return 243.12 * gamma / (17.62 - gamma)
+    return np.asarray(243.12 * gamma / (17.62 - gamma))
 
 
 def _change(values: Floats, hours: int) -> Floats:

@@ -57,8 +57,8 @@ class _Cnn(nn.Module):
     def forward(self, recent: Tensor) -> Tensor:
         maps = recent.transpose(1, 2).unsqueeze(-1)
         for halve in self.halvings:
-            pairs = nn.functional.pad(maps, (0, 0, maps.shape[2] % 2, 0)).unflatten(2, (-1, 2)).flatten(3)
-            maps = halve(pairs).relu()
+            even = nn.functional.pad(maps, (0, 0, maps.shape[2] % 2, 0))
+            maps = halve(even.reshape(*even.shape[:2], -1, 2 * even.shape[3])).relu()
         summary: Tensor = self.over_time(maps.flatten(2))
         return summary.relu().flatten(1)
 

@@ -30,7 +30,8 @@ def standardised(values: Floats, like: Floats) -> Floats:
     """Z-scores of each column by those of `like`, with 0 for what is missing or never varied."""
     centre = mean(like, axis=0)
     spread = np.sqrt(mean((like - centre) ** 2, axis=0))
-    return np.nan_to_num((values - centre) / np.where(spread > 1e-4, spread, np.nan))
+    scores: Floats = (values - centre) / np.where(spread > 1e-4, spread, np.nan)
+    return np.nan_to_num(scores)
 
 
 def with_seasons(features: Floats, seasonal: Floats, dates: Stamps) -> Floats:

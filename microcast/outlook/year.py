@@ -19,7 +19,7 @@ def year_cases(months: Series) -> Cases:
     before = windows(months["mean"], origins, 1 - 12 * _YEARS_REMEMBERED, 0)
     dates = months.time.astype("datetime64[M]")[:, None] + np.arange(1, 13)
     cases = Cases(dates, windows(months["mean"], origins, 1, 12), {"months": before})
-    return cases.take(~np.isnan(climatology(cases, cases)).any(axis=1))
+    return cases.take(np.isfinite(climatology(cases, cases).sum(axis=1)))
 
 
 def climatology(past: Cases, cases: Cases) -> Floats:

@@ -27,7 +27,7 @@ def local_workers(problem: Problem, count: int) -> Iterator[Workers]:
     others = set(multiprocessing.active_children())
     with ProcessPoolExecutor(count, context, signal.signal, deaf) as pool:
         try:
-            yield Workers(partial(pool.submit, run_trial, problem), count)
+            yield Workers(lambda values, period: pool.submit(run_trial, problem, values, period), count)
         except BrokenExecutor as error:
             raise MicrocastError(
                 "A trial's process was killed, most likely for lack of memory.", "Go on with --workers=1."

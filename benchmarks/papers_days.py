@@ -1,0 +1,61 @@
+"""Tomorrow's mean, minimum and maximum: trained before 2018 and tested on 2018."""
+
+from datetime import date
+
+import numpy as np
+
+from benchmarks.measure import print_table
+from benchmarks.papers_data import STATIONS, Run, figures, hourly_file, mean_and_spread
+from microcast.config.outlook import DayNetwork
+from microcast.outlook.backtest import backtest_day
+from microcast.outlook.day import day_cases
+from microcast.outlook.day_networks import day_network
+from microcast.outlook.record import load_record
+from microcast.scoring.metrics import mae
+from microcast.times import utc_now
+
+TEST_FROM = date(2018, 1, 1)
+
+# The MAE of mean, minimum and maximum by a ridge regression on hourly input, as given with the reference data.
+RIDGE_BASELINE = {
+    "seoul": (1.38, 1.33, 2.16),
+    "essen": (1.37, 1.15, 2.10),
+    "kempten": (1.35, 1.48, 2.42),
+    "ulm": (1.18, 1.23, 2.09),
+}
+
+
+def day(run: Run) -> None:
+    homes = {name: run.station(name) for name in (["seoul"] if run.quick else STATIONS)}
+    runs = {name: (name, home, settings) for name, (home, settings) in homes.items()}
+    for name in [] if run.quick else ["kempten", "ulm"]:
+        home, settings = homes[name]
+        others = tuple(hourly_file(other) for other in ("essen", "kempten", "ulm") if other != name)
+        outlook = settings.outlook.model_copy(update={"neighbours": others})
+        runs[f"{name} with neighbours"] = name, home, settings.model_copy(update={"outlook": outlook})
+
+    rows, members = [], ("persistence", "ridge", "MLP", "LSTM", "CNN")
+    for label, (name, home, settings) in runs.items():
+        result = backtest_day(home, settings, TEST_FROM, utc_now())
+        errors = {method: list(scores.values()) for method, scores in result.errors().items()}
+        served, baseline = np.mean(errors["served"]), np.mean(RIDGE_BASELINE[name])
+        overall = figures(np.mean(errors[member]) for member in members)
+        gain, held = f"{1 - served / baseline:.1%}", f"{result.coverage():.0%}"
+        rows.append([label, "/".join(figures(errors["served"])), *figures((served, baseline), 3), gain, held, *overall])
+    print_table(["MAE, °C", "served: mean/min/max", "served", "ridge baseline", "gain", "band held", *members], rows)
+    print()
+
+    record = load_record(*homes["seoul"], "day", utc_now())
+    cases = day_cases(record.hours, record.zone, days=10)
+    past, test = cases.before(np.datetime64(TEST_FROM)), cases.since(np.datetime64(TEST_FROM))
+    seeds, kinds = range(1 if run.quick else 3), ("MLP", "LSTM", "CNN")
+    networks = [DayNetwork(input=unit, days=days) for unit in ("hourly", "daily") for days in (1, 3, 10)]
+    networks = networks[3:4] if run.quick else [*networks, DayNetwork(multitask=False)]
+
+    def scores(kind: str, network: DayNetwork) -> str:
+        return mean_and_spread(mae(day_network(kind, network, past, test, seed=seed), test.targets) for seed in seeds)
+
+    print_table(
+        ["Seoul: input", "days", "multitask", *kinds],
+        ([net.input, net.days, net.multitask, *(scores(kind, net) for kind in kinds)] for net in networks),
+    )
