@@ -1,16 +1,18 @@
 """Sending through Apprise, in a child process: its plugins are heavy, and its logs may hold the URLs."""
 
-import json
 import re
-import subprocess
-import sys
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from pydantic import SecretStr
 
 from microcast.errors import ServiceError
+
+from .errands import apart
 
 SERVICE_SECONDS = 30
 
@@ -36,20 +38,7 @@ class Receipt(NamedTuple):
 
 
 def deliver(message: Message, urls: Mapping[int, SecretStr]) -> list[Receipt]:
-    # Through stdin, since anyone can list a process's arguments.
-    order = {"message": asdict(message), "urls": [(number, url.get_secret_value()) for number, url in urls.items()]}
-    try:
-        done = subprocess.run(
-            [sys.executable, "-P", "-m", __name__],
-            input=json.dumps(order),
-            capture_output=True,
-            text=True,
-            timeout=4 * SERVICE_SECONDS,
-            check=True,
-        )
-    except subprocess.SubprocessError:
-        return [Receipt(number, "", "the sender was interrupted") for number in urls]
-    return [Receipt(*fields) for fields in json.loads(done.stdout.splitlines()[-1])]
+    return apart(_send_to_all, message, urls)
 
 
 def raise_failures(receipts: Iterable[Receipt]) -> None:
@@ -60,10 +49,16 @@ def raise_failures(receipts: Iterable[Receipt]) -> None:
         )
 
 
-def _send(message: Message, number: int, url: str) -> Receipt:
+def _send_to_all(message: Message, urls: Mapping[int, SecretStr]) -> list[Receipt]:
+    # Side by side, so that a service that hangs does not hold up the others.
+    with ThreadPoolExecutor(len(urls)) as pool:
+        return list(pool.map(partial(_send, message), urls, urls.values()))
+
+
+def _send(message: Message, number: int, url: SecretStr) -> Receipt:
     import apprise
 
-    service: Any = apprise.Apprise.instantiate(url)
+    service: Any = apprise.Apprise.instantiate(url.get_secret_value())
     if service is None:
         return Receipt(number, "", "Apprise cannot read that URL")
     sender = apprise.Apprise()
@@ -73,7 +68,7 @@ def _send(message: Message, number: int, url: str) -> Receipt:
         body=message.body,
         notify_type=message.tone,
         body_format=apprise.NotifyFormat.TEXT,
-        attach=message.attachment if message.attachment and service.attachment_support else None,
+        attach=message.attachment if service.attachment_support and Path(message.attachment).is_file() else None,
         timeout=SERVICE_SECONDS,
     )
     if result:
@@ -82,18 +77,3 @@ def _send(message: Message, number: int, url: str) -> Receipt:
     status = re.search(r"error=(\d{3})\b", " ".join(str(entry) for entry in result.logs()))
     failure = f"it answered with status {status[1]}" if status else "it could not be reached, or refused the message"
     return Receipt(number, str(service.service_name), failure)
-
-
-def _main() -> None:
-    from concurrent.futures import ThreadPoolExecutor
-
-    order = json.load(sys.stdin)
-    message = Message(**order["message"])
-    # Side by side, so that a service that hangs does not hold up the others.
-    with ThreadPoolExecutor(len(order["urls"])) as pool:
-        receipts = list(pool.map(lambda target: _send(message, *target), order["urls"]))
-    print(f"\n{json.dumps(receipts)}")
-
-
-if __name__ == "__main__":
-    _main()

@@ -12,6 +12,8 @@ from microcast.errors import MicrocastError
 from microcast.home import Home
 from microcast.times import HOUR, utc_now
 
+from .weekly_report import report_if_due
+
 log = logging.getLogger(__name__)
 
 
@@ -69,12 +71,6 @@ def _alerts(home: Home, settings: Settings, now: datetime) -> None:
         check_alerts(home, settings, now)
 
 
-def _weekly_report(home: Home, settings: Settings, now: datetime) -> None:
-    from .weekly_report import report_if_due
-
-    report_if_due(home, settings, now)
-
-
 def _publishing(home: Home, settings: Settings, now: datetime) -> None:
     """Try again what could not start, and pass what is wrong on the background threads on to `microcast status`."""
     for outlets in _serving:
@@ -85,7 +81,7 @@ def _publishing(home: Home, settings: Settings, now: datetime) -> None:
 
 JOBS = (
     HouseholdJob("alerts", timedelta(minutes=5), _alerts),
-    HouseholdJob("weekly report", HOUR, _weekly_report),
+    HouseholdJob("weekly report", HOUR, report_if_due),
     HouseholdJob("publishing", timedelta(minutes=5), _publishing),
 )
 

@@ -22,6 +22,8 @@ _OPTIONS = {
     "storage_compatibility_version": "v1.4.0",
     "autoinstall_known_extensions": "false",
     "autoload_known_extensions": "false",
+    # They help with remote CSV and Parquet files. By default each connection would start four for every core.
+    "async_threads": "0",
 }
 
 # DuckDB refuses a reader beside a writer within one process, so threads take turns. Never nest two connections.
