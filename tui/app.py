@@ -20,6 +20,7 @@ from microcast.errors import MicrocastError
 from microcast.health import Health, read_health
 from microcast.home import Home
 from microcast.report.palette import TERMINAL
+from microcast.status import TOLERATED_FAILURES
 from microcast.times import utc_now
 from microcast.views.source import Source, last_written
 
@@ -36,6 +37,7 @@ from .widgets import Choice, notices, prose
 
 _PANES = (NowPane, ScorecardsPane, MicroclimatePane, HistoryPane, OutlookPane, HealthPane)
 _LOOK_EVERY_SECONDS = 2
+_WIDE = 130
 
 
 class MicrocastApp(App[None]):
@@ -43,7 +45,7 @@ class MicrocastApp(App[None]):
 
     TITLE = "microcast"
     CSS_PATH = "app.tcss"
-    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (130, "-wide")]  # noqa: RUF012
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (_WIDE, "-wide")]  # noqa: RUF012
     VERTICAL_BREAKPOINTS = [(0, "-low"), (38, "-tall")]  # noqa: RUF012
     BINDINGS: ClassVar[list[BindingType]] = [
         *(Binding(str(n), f"go('{pane.TITLE}')", pane.TITLE, show=False) for n, pane in enumerate(_PANES, 1)),
@@ -74,6 +76,10 @@ class MicrocastApp(App[None]):
     @property
     def pane(self) -> Pane[Any]:
         return self.panes[self._tabs.chosen]
+
+    @property
+    def is_wide(self) -> bool:
+        return self.size.width >= _WIDE
 
     def compose(self) -> ComposeResult:
         yield from (self._frame["title"], self._tabs, self._frame["trouble"], self._frame["setup"])
@@ -117,7 +123,7 @@ class MicrocastApp(App[None]):
 
     def show_status(self) -> None:
         settings, palette = self._settings, self.palette
-        failing = [name for name, job in self._health.jobs.items() if job.error]
+        failing = any(job.failures > TOLERATED_FAILURES for job in self._health.jobs.values())
         if self.demo:
             state = Text("demo", palette.microcast)
         elif not self._health.running:
@@ -126,7 +132,8 @@ class MicrocastApp(App[None]):
             state = Text("! a job fails: see Health", palette.bad) if failing else Text("● running", palette.good)
         time = moment(self.now(), settings.site.timezone) if settings else ""
         stopped = "" if self.demo or self._health.running else "Nothing is updated. Run `microcast daemon start`."
-        troubles = list(filter(None, [self._config_fault, self.pane.trouble or stopped]))
+        trouble = "" if self.pane.view is None else self.pane.trouble
+        troubles = list(filter(None, [self._config_fault, trouble or stopped]))
         if (status := (settings, palette, state, time, troubles)) == self._status:
             return
         self._status = status
@@ -178,12 +185,16 @@ class MicrocastApp(App[None]):
 
     def action_help(self) -> None:
         bindings = [active.binding for active in self.screen.active_bindings.values()]
-        keys = [(self.get_key_display(binding), binding.tooltip) for binding in bindings if binding.tooltip]
-        keys += [("1-6, tab", "Change screen"), ("q", "Quit")]
+        keys = [
+            (self.get_key_display(binding), binding.tooltip or binding.description)
+            for binding in bindings
+            if binding.show
+        ]
+        keys += [("1-6, tab", "Change screen"), ("ctrl+p", "Search all commands")]
         self.push_screen(HelpScreen(self.pane.TITLE, self.pane.HELP, keys))
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         for title in self.panes:
             yield SystemCommand(title, f"Go to the {title} screen", partial(self.action_go, title))
         yield SystemCommand("Units", "Switch between metric and imperial", self.action_units)
-        yield from super().get_system_commands(screen)
+        yield from (command for command in super().get_system_commands(screen) if command.title != "Maximize")

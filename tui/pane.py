@@ -2,11 +2,13 @@
 
 import asyncio
 import time
+from dataclasses import replace
 from datetime import timedelta
 from typing import TYPE_CHECKING, ClassVar, Generic, TypeVar, cast
 
 from rich.text import Text
 from textual.containers import Vertical
+from textual.geometry import Size
 from textual.widgets import Static
 
 from microcast.errors import MicrocastError
@@ -38,6 +40,7 @@ class Pane(Vertical, Generic[View], can_focus=True):
         self.trouble = ""
         self._loaded_from: tuple[Source, object, object] | None = None
         self._rested_at = 0.0
+        self._window = Size()
         self._one_load_at_a_time = asyncio.Lock()
 
     @property
@@ -77,10 +80,19 @@ class Pane(Vertical, Generic[View], can_focus=True):
         line.display = bool(text)
 
     def redraw(self) -> None:
-        if self.display and self.view is not None and self._loaded_from:
+        if not self.display:
+            return
+        self._window = self.app.size
+        if self.view is not None and self._loaded_from:
             # The view's own settings, but today's time: ages must go on growing while the database is held.
-            loaded = self._loaded_from[0]
-            self.show(self.view, Source(loaded.home, loaded.settings, self.microcast.now()))
+            self.show(self.view, replace(self._loaded_from[0], now=self.microcast.now()))
+        elif self.trouble:
+            self.say_empty(self.trouble)
+
+    def on_resize(self) -> None:
+        """Another window may suit another layout. A notice that comes or goes changes only this pane's size."""
+        if self.app.size != self._window:
+            self.redraw()
 
     def reload_soon(self) -> None:
         self.run_worker(self.catch_up)

@@ -16,7 +16,7 @@ from microcast.report.plot import Band, Line, Plot
 _BLANK_BRAILLE = 0x2800
 _DOT_BITS = ((0x01, 0x08), (0x02, 0x10), (0x04, 0x20), (0x40, 0x80))
 _ROWS_BELOW = 3  # The axis, its labels and the legend.
-_COLUMNS_PER_TICK = 8
+_COLUMNS_PER_TICK = 7
 
 
 @dataclass(frozen=True)

@@ -29,6 +29,13 @@ def coming_hours(forecast: Forecast, now: datetime) -> list[ForecastHour]:
     return [hour for hour in forecast.hours if hour.valid_time > now]
 
 
+def thinned(hours: Sequence[ForecastHour], most: int) -> list[ForecastHour]:
+    """For a low window: later hours are left out first, every other one, and the coldest never."""
+    coldest = min(hours, key=lambda hour: hour.temperature, default=None)
+    spare = [hour for hour in (*hours[-2::-2], *hours[::-2]) if hour is not coldest]
+    return [hour for hour in hours if hour not in spare[: max(len(hours) - most, 0)]]
+
+
 def forecast_sentence(forecast: Forecast, settings: Settings, now: datetime) -> str:
     """Such as "Low -1.2 °C at 06:00, 2.1 °C colder than ICON-D2; frost 80 %"."""
     hours = coming_hours(forecast, now)
@@ -37,8 +44,8 @@ def forecast_sentence(forecast: Forecast, settings: Settings, now: datetime) -> 
     units = Units(settings.display.units)
     low, high = (extreme(hours, key=lambda hour: hour.temperature) for extreme in (min, max))
     frost = forecast.frost_probability >= _FROST_WORTH_NAMING
-    # The news is whichever extreme lies further from the next hour, unless there may be frost.
-    warming = high.temperature + low.temperature > 2 * hours[0].temperature
+    # The low is the news, unless it is already here or the hours hold a day's peak and no night's trough.
+    warming = low is hours[0] or (low is hours[-1] and high is not hours[0])
     name, hour = ("High", high) if warming and not frost else ("Low", low)
     difference = hour.temperature - hour.raw
     comparison = f"{units.difference(abs(difference))} {'warmer' if difference > 0 else 'colder'} than"

@@ -10,7 +10,6 @@ from microcast.report.plot import value_ticks
 from microcast.report.plots import scored_plot
 from microcast.report.weekly import Report
 from microcast.scoring.totals import largest
-from microcast.variables import LEADS
 
 _MOST_WINDOWS_PLOTTED = 28
 
@@ -32,7 +31,6 @@ def render_html(report: Report) -> str:
         units=Units(settings.display.units),
         wording=wording,
         plot=scored_plot(separate, settings) if len(separate) else None,
-        leads=LEADS,
         value_ticks=value_ticks,
         largest=largest,
         isfinite=math.isfinite,

@@ -16,12 +16,10 @@ from microcast.report.weekly import Report
 from microcast.scoring.scorecards import Scores
 from microcast.scoring.totals import Errors, largest
 
-_EIGHTHS = " ▏▎▍▌▋▊▉"
-
 
 def bar(share: float, width: int) -> str:
-    whole, eighths = divmod(round(8 * width * share) if math.isfinite(share) else 0, 8)
-    return ("█" * whole + _EIGHTHS[eighths].strip()).ljust(width)
+    whole, half = divmod(round(2 * width * share) if math.isfinite(share) else 0, 2)
+    return ("━" * whole + "╸" * half).ljust(width)
 
 
 def errors_table(
@@ -32,8 +30,8 @@ def errors_table(
     scale = largest(rows.values())
     table = Table(box=None, pad_edge=False)
     table.add_column(heading, no_wrap=True)
-    table.add_column("microcast", style=palette.microcast, no_wrap=True)
-    table.add_column(settings.model_label, style=palette.model, no_wrap=True)
+    table.add_column("microcast", style=palette.microcast, header_style=f"bold {palette.microcast}", no_wrap=True)
+    table.add_column(settings.model_label, style=palette.model, header_style=f"bold {palette.model}", no_wrap=True)
     for label, row in rows.items():
         table.add_row(label, *(f"{wording.error(value, units):>4} {bar(value / scale, width)}" for value in row))
     return table

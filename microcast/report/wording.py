@@ -37,7 +37,7 @@ def verdict(totals: Totals, settings: Settings) -> str:
     if gain.is_loss:
         return f"microcast lost to {model}, with {change}."
     if math.isnan(gain.low):
-        return f"Too early to tell: {change} than {model} over {count(totals.hours, 'hour')}."
+        return f"Too early to tell: {change} than {model} so far."
     return f"No clear winner: {change} than {model}, which could be chance."
 
 

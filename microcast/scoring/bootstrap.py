@@ -10,6 +10,7 @@ from microcast.series import Floats, Stamps
 
 CONFIDENCE = 0.95
 LEAST_DAYS = 5
+_ENOUGH_BLOCKS = 14
 _RESAMPLES = 2000
 
 
@@ -30,7 +31,7 @@ class Gain(NamedTuple):
 
 
 def gain_interval(errors: Floats, reference_errors: Floats, times: Stamps) -> Gain:
-    """The gain with its 95 % interval, by a studentised bootstrap of whole days.
+    """The gain with its 95 % interval, by a studentised bootstrap of blocks of a day or more.
 
     `times` are the hours that the errors are about, so that all forecasts for one hour stay in one block. The
     arrays have one shape; errors may be signed, and a pair with a NaN is left out.
@@ -39,12 +40,14 @@ def gain_interval(errors: Floats, reference_errors: Floats, times: Stamps) -> Ga
     if not known.any():
         return Gain(math.nan, math.nan, math.nan)
     seconds = times[known].astype("datetime64[s]").view(np.int64)
-    day = (seconds - seconds.min()) // 86400
-    days = np.count_nonzero(np.bincount(day))
-    # Longer records get longer blocks, which hold a spell of weather together.
-    block = day // int(np.cbrt(days))
-    used = np.bincount(block) > 0
-    ours, theirs = (np.bincount(block, np.abs(values[known]))[used] for values in (errors, reference_errors))
+    hour = (seconds - seconds.min()) // 3600
+    occupied = np.bincount(hour) > 0
+    days = np.count_nonzero(np.bincount(np.flatnonzero(occupied) // 24))
+    # Blocks are equally full, so that a stray hour makes none of its own. Long records get blocks of several days,
+    # which hold a spell of weather together.
+    blocks = min(days, max(_ENOUGH_BLOCKS, round(days ** (2 / 3))))
+    block = ((np.cumsum(occupied) - 1) * blocks // occupied.sum())[hour]
+    ours, theirs = (np.bincount(block, np.abs(values[known])) for values in (errors, reference_errors))
     share, spread = (float(value[0]) for value in _ratio_and_standard_error(ours[None], theirs[None]))
     if days < LEAST_DAYS or math.isnan(share):
         return Gain(1 - share, math.nan, math.nan)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from microcast.errors import StoreError
 from microcast.forecasting.registry import ModelInfo, serving_model
 from microcast.health import Health, read_health
 from microcast.issued import Forecast
@@ -14,9 +15,15 @@ class HealthView:
     health: Health
     model: ModelInfo | None
     forecast: Forecast | None
+    trouble: str
 
 
 def load_health(source: Source) -> HealthView:
-    with source.reading() as db:
-        forecast = latest_forecast(db, source.now)
-    return HealthView(read_health(source.home), serving_model(source.home), forecast)
+    forecast, trouble = None, ""
+    try:
+        with source.reading() as db:
+            forecast = latest_forecast(db, source.now)
+    except StoreError as error:
+        # The rest stands in small files, and is wanted most when the database fails.
+        trouble = str(error)
+    return HealthView(read_health(source.home), serving_model(source.home), forecast, trouble)

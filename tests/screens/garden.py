@@ -50,7 +50,7 @@ def forecast_at(origin, predict=ours, **changes):
         "station_silent": False,
         "stitched": False,
         "frost_probability": 0.8 if min(hour.temperature for hour in hours) < 0 else 0.0,
-        "weights": {"lstm": 0.55, "ridge": 0.35, "decay": 0.1},
+        "weights": {"tuned": 0.55, "ridge": 0.35, "decay": 0.1},
         "hours": tuple(hours),
     }
     return Forecast(**fields | changes)

@@ -10,8 +10,9 @@ from textual.app import ComposeResult
 from textual.containers import VerticalScroll
 from textual.widgets import Static
 
-from microcast.display import ago, clock, count, moment, percent
+from microcast.display import ago, clock, count, day, moment, percent
 from microcast.health import Health
+from microcast.issued import MEMBER_LABELS
 from microcast.report.text import bar
 from microcast.views.health import HealthView, load_health
 from microcast.views.source import Source
@@ -57,7 +58,7 @@ class HealthPane(Pane[HealthView]):
     def _daemon(self, health: Health, source: Source) -> RenderableType:
         palette, zone = self.palette, source.settings.site.timezone
         if self.microcast.demo:
-            return prose("The demo runs no daemon. For your own station: `microcast init`, `microcast daemon start`.")
+            return prose("The demo runs no daemon. `microcast init` sets up your own station.")
         since = f" since {moment(health.started_at, zone)}" if health.started_at else ""
         stopped = Text("Stopped.", palette.warning)
         jobs = Table(box=None, pad_edge=False, show_header=bool(health.jobs))
@@ -79,11 +80,13 @@ class HealthPane(Pane[HealthView]):
         if model:
             trained = Text(
                 f"Version {model.version}, trained {ago(source.now - model.trained_at)} on "
-                f"{count(model.hours, 'hour')} up to {moment(model.trained_until, zone)}."
+                f"{count(model.hours, 'hour')} to {day(model.trained_until, zone)}."
             )
         if not forecast:
-            return trained
-        weights = {member: (weight, percent(weight)) for member, weight in forecast.weights.items()}
+            return Group(trained, prose(view.trouble, self.palette.warning)) if view.trouble else trained
+        weights = {
+            MEMBER_LABELS.get(name, name): (weight, percent(weight)) for name, weight in forecast.weights.items()
+        }
         return Group(trained, Text(f"Latest forecast: {forecast.method}"), self._bars(weights))
 
     def _bars(self, rows: Mapping[str, tuple[float, str]]) -> Table:

@@ -40,9 +40,6 @@ class MicroclimatePane(Pane[MicroclimateView]):
     def load(self, source: Source) -> MicroclimateView:
         return load_microclimate(source)
 
-    def on_resize(self) -> None:
-        self.redraw()
-
     def show(self, view: MicroclimateView, source: Source) -> None:
         self.say_empty("" if view.by_month else _LEARNING)
         units, size = source.units, self.app.size
@@ -87,7 +84,7 @@ class MicroclimatePane(Pane[MicroclimateView]):
                 if not math.isnan(value):
                     shown = units.number("difference", value, digits=int(width >= 5), signed=True)
                     style = self._heat(value / scale)
-                numbers.append(f"{shown:{align}{width}}", style)
+                numbers.append(f"{shown.rjust(min(width, 4)):{align}{width}}", style)
                 padding.append(" " * width, style)
             lines += [numbers, padding] if tall else [numbers]
         return Text("\n", no_wrap=True, overflow="crop").join(lines)

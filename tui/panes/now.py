@@ -13,7 +13,14 @@ from textual.widgets import Digits, Static
 from microcast.display import DASH, ago, day
 from microcast.report import wording
 from microcast.report.chart import Chart
-from microcast.report.forecast_text import coming_hours, forecast_sentence, forecast_table, forecast_warnings, is_stale
+from microcast.report.forecast_text import (
+    coming_hours,
+    forecast_sentence,
+    forecast_table,
+    forecast_warnings,
+    is_stale,
+    thinned,
+)
 from microcast.report.text import errors_table
 from microcast.times import DAY
 from microcast.views.conditions import Gauge
@@ -28,7 +35,7 @@ _NO_DATA = (
     "or `microcast import FILE` to read its exported files."
 )
 _NO_FORECAST = "No forecast yet. The daemon issues one every hour; `microcast status` says what it is waiting for."
-_LEARNING = "Still learning: scores appear an hour after the first forecast. Leave the daemon running."
+_LEARNING = "Still learning: leave the daemon running, and scores appear within the hour."
 
 
 class NowPane(Pane[NowView]):
@@ -81,10 +88,10 @@ class NowPane(Pane[NowView]):
         sentence = Text(forecast_sentence(forecast, settings, now), "bold") if forecast else prose(_NO_FORECAST)
         self.put("#sentence", sentence)
         self.put("#trust", self._trust(view, source))
-        self.query_one("#chart", Drawing).draw(lambda size: Chart(view.plot, size.height, palette))
-        hours = self.query_one("#hours", Drawing)
-        hours.display = bool(forecast and coming_hours(forecast, now))
-        hours.draw(partial(self._hours, view, source))
+        blank = Text("\nThere is nothing to draw within 12 hours of now.", palette.muted)
+        chart = self.query_one("#chart", Drawing)
+        chart.draw(lambda size: Chart(view.plot, size.height, palette) if view.plot.lines else blank)
+        self._show_hours(view, source)
 
     def _gauge(self, gauge: Gauge, size: Size) -> Text:
         palette, value = self.palette, f"{gauge.value} {gauge.mark}".strip()
@@ -109,15 +116,20 @@ class NowPane(Pane[NowView]):
             (verdict, getattr(self.palette, wording.tone(view.week))),
         )
 
-    def _hours(self, view: NowView, source: Source, size: Size) -> RenderableType:
-        if not view.forecast:
-            return ""
-        hours = coming_hours(view.forecast, source.now)
-        # In a low window every second or third hour is listed, rather than the last ones cut off.
-        step = -(-len(hours) // max(size.height - 1, 1)) or 1
-        table = forecast_table(hours[::step], source.settings, self.palette, narrow=size.width < 40)
-        if not view.week or size.height < 28:
-            return table
-        leads = errors_table("Miss", wording.by_lead(view.week), source.settings, self.palette, 12)
-        heading = Text(f"\nTypical miss in those 7 days, {source.units.unit('difference').label}", self.palette.muted)
-        return Group(table, heading, leads)
+    def _show_hours(self, view: NowView, source: Source) -> None:
+        settings, palette, wide = source.settings, self.palette, self.microcast.is_wide
+        hours = coming_hours(view.forecast, source.now) if view.forecast else []
+
+        def draw(size: Size) -> RenderableType:
+            table = forecast_table(thinned(hours, size.height - 1), settings, palette, narrow=not wide)
+            if not (view.week and wide and size.height >= 28):
+                return table
+            heading = f"\nTypical miss in those 7 days, {source.units.unit('difference').label}"
+            leads = errors_table("Lead", wording.by_lead(view.week), settings, palette, (size.width - 20) // 2)
+            return Group(table, Text(heading, palette.muted), leads)
+
+        drawing = self.query_one("#hours", Drawing)
+        drawing.display = bool(hours)
+        whole = forecast_table(hours, settings, palette, narrow=not wide)
+        drawing.styles.width = self.app.console.measure(whole).maximum
+        drawing.draw(draw)

@@ -71,14 +71,14 @@ class ScorecardsPane(Pane[ScorecardsView]):
         else:
             verdict = prose("Nothing was scored in this period. Run `microcast status`.", palette.warning)
         caveats = " ".join(wording.caveats(view.kind, totals, source.settings))
-        self.put("#verdict", verdict + Text(caveats and f"\n{caveats}", palette.muted))
+        self.put("#verdict", Text.assemble(verdict, (caveats and f"\n{caveats}", palette.muted)))
 
         table, leads = self.query_one("#totals", Drawing), self.query_one("#leads", Drawing)
         table.border_title = f"{view.kind.title()} totals, {source.units.unit('difference').label}"
         table.draw(lambda size: self._totals(view, period, source, size))
         leads.border_title = "MAE by lead"
         leads.draw(lambda size: self._leads(totals, source, size) if totals else "")
-        self.query_one(WindowTable).show(view, period, source, palette)
+        self.query_one(WindowTable).show(view, period, source, palette, wide=self.microcast.is_wide)
 
     def _totals(self, view: ScorecardsView, chosen: str, source: Source, size: Size) -> Table:
         tall, palette = size.height > 6, self.palette
@@ -86,25 +86,25 @@ class ScorecardsPane(Pane[ScorecardsView]):
             period: wording.total_cells(totals, source.settings) if totals else {}
             for period, totals in view.totals.items()
         }
+        labels = {period: Text.assemble((period, "reverse" if period == chosen else "")) for period in rows}
         headings = list(next(filter(None, rows.values()), {}))
         table = Table(box=None, pad_edge=False, padding=(0, 0, 0, 1), expand=True)
         styles = {"microcast": palette.microcast, source.settings.model_label: palette.model}
         table.add_column("", no_wrap=True)
         if tall:
             for period in rows:
-                table.add_column(Text(period, "reverse" if period == chosen else ""), justify="right", no_wrap=True)
+                table.add_column(labels[period], justify="right", no_wrap=True)
             for heading in headings:
                 style = next((style for name, style in styles.items() if heading.endswith(name)), "")
                 table.add_row(heading, *(cells.get(heading, DASH) for cells in rows.values()), style=style)
             return table
         model = source.settings.model_label
         short = {"MAE, microcast": "MAE", f"MAE, {model}": short_label(source.settings)}
-        short |= {"Gain": "Gain", "95 % interval": "95 % interval", "Windows won": "Won", "Inside the band": "Band"}
+        short |= {"Gain": "Gain", "95 % interval": "95 % interval", "Windows won": "Won", "Inside the band": " Band"}
         for heading, style in zip(short.values(), [*styles.values(), "", "", "", ""], strict=True):
-            table.add_column(heading, justify="right", style=style, header_style=style or "bold", no_wrap=True)
+            table.add_column(heading, justify="right", style=style, header_style=f"bold {style}", no_wrap=True)
         for period, cells in rows.items():
-            label = Text(period, "reverse" if period == chosen else "")
-            table.add_row(label, *(cells.get(heading, DASH) for heading in short))
+            table.add_row(labels[period], *(cells.get(heading, DASH) for heading in short))
         return table
 
     def _leads(self, totals: Totals, source: Source, size: Size) -> RenderableType:

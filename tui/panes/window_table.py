@@ -23,11 +23,10 @@ from microcast.views.source import Source
 
 from ..widgets import Drawing
 
-_PAGE = 40
-"""Years hold tens of thousands of windows, so rows are made as they are scrolled to."""
-
 
 class WindowTable(DataTable[Text]):
+    """Years hold tens of thousands of windows, so rows are made as they are scrolled to."""
+
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "select_cursor", "Plot", tooltip="Plot this window"),
         Binding("s", "sort_next", "Sort", tooltip="Sort by the next column; or click a heading"),
@@ -38,10 +37,11 @@ class WindowTable(DataTable[Text]):
 
     def __init__(self, **keywords: Any) -> None:
         super().__init__(cursor_type="row", cursor_foreground_priority="renderable", **keywords)
-        self._column, self._descending = "start", True
+        self._column, self._descending, self._wide = "start", True, False
         self._order: list[int] = []
 
-    def show(self, view: ScorecardsView, period: str, source: Source, palette: Palette) -> None:
+    def show(self, view: ScorecardsView, period: str, source: Source, palette: Palette, *, wide: bool) -> None:
+        self._wide = wide
         same_rows = self._shown is not None and (self._shown[0].kind, self._shown[1]) == (view.kind, period)
         self._shown = view, period, source, palette
         self._fill(self.cursor_row if same_rows else 0)
@@ -55,7 +55,7 @@ class WindowTable(DataTable[Text]):
         self.clear(columns=True)
         model = short_label(source.settings)
         headings = {"start": Text("\nFrom"), "hours": Text("\nHours")}
-        for name in ("MAE", "r", "MSE", "Bias") if self.app.size.width >= 130 else ("MAE", "r"):
+        for name in ("MAE", "r", "MSE", "Bias") if self._wide else ("MAE", "r"):
             headings[f"microcast_{name.lower()}"] = Text(f"microcast\n{name}", palette.microcast, justify="right")
             headings[f"model_{name.lower()}"] = Text(f"{model}\n{name}", palette.model, justify="right")
         headings["winner"] = Text("\nWinner")
@@ -63,7 +63,7 @@ class WindowTable(DataTable[Text]):
         for key, heading in headings.items():
             arrow = (" ▼" if self._descending else " ▲") if key == self._column else ""
             self.add_column(heading + arrow, key=key)
-        self._add_rows(cursor + _PAGE)
+        self._add_rows(cursor + self.app.size.height)
         self.move_cursor(row=cursor)
 
     def _add_rows(self, rows: int) -> None:
@@ -87,11 +87,7 @@ class WindowTable(DataTable[Text]):
     def watch_scroll_y(self, old_value: float, new_value: float) -> None:
         super().watch_scroll_y(old_value, new_value)
         if new_value + self.size.height + 5 > self.row_count:
-            self._add_rows(_PAGE)
-
-    def on_resize(self) -> None:
-        self._fill(self.cursor_row)
-        self._add_rows(max(self.size.height + 5 - self.row_count, 0))
+            self._add_rows(self.app.size.height)
 
     def _sort_by(self, column: str) -> None:
         self._column, self._descending = column, not self._descending if column == self._column else True

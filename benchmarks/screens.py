@@ -1,0 +1,118 @@
+"""The app and the report over years of one-minute readings and hourly forecasts.
+
+    python -m benchmarks.screens [--days 30 3650] [--idle 60] [--runs 3]
+
+The app runs as a process of its own in a pseudo-terminal of 160x48. A screen counts as shown when its last
+panel's text has been written to that terminal.
+"""
+
+import argparse
+import os
+import pty
+import select
+import statistics
+import subprocess
+import sys
+import termios
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from benchmarks.homes import cached_home
+from benchmarks.measure import microcast, print_table
+from microcast.home import Home
+
+FIRST_SCREEN = "80 % band"
+# What is pressed, in this order, and text that only the finished screen has.
+CHANGES = {
+    "Scorecards": ("2", "Winner"),
+    "Scorecards: month": ("p", "live windows"),
+    "Scorecards: all time": ("p", "live windows"),
+    "Scorecards: sort all": ("s", "▼"),
+    "Scorecards: plot a window": ("\r", "RMSE"),
+    "Scorecards: back": ("q", "Winner"),
+    "Microclimate": ("3", "Clear night"),
+    "History": ("4", "━━ night"),
+    "History: month": ("-", "of hours"),
+    "History: year": ("-", "lowest to highest"),
+    "History: all": ("-", "lowest to highest"),
+    "Outlook": ("5", "outlook"),
+    "Health": ("6", "Backfill"),
+    "Now": ("1", FIRST_SCREEN),
+}
+
+
+class Terminal:
+    def __init__(self, keyboard: int, pid: int) -> None:
+        self.keyboard, self.pid = keyboard, pid
+
+    def seconds_until(self, text: str, keys: str = "") -> float:
+        began, written = time.perf_counter(), b""
+        os.write(self.keyboard, keys.encode())
+        while text.encode() not in written:
+            if not select.select([self.keyboard], [], [], 30)[0]:
+                sys.exit(f"The app never showed {text!r}.")
+            written += os.read(self.keyboard, 1 << 16)
+        return time.perf_counter() - began
+
+    def rest(self, seconds: float) -> float:
+        """Gives the share of a core that the app used meanwhile."""
+        before, until = self._processor_seconds(), time.monotonic() + seconds
+        while (left := until - time.monotonic()) > 0:
+            if select.select([self.keyboard], [], [], left)[0]:
+                os.read(self.keyboard, 1 << 16)
+        return (self._processor_seconds() - before) / seconds
+
+    def _processor_seconds(self) -> float:
+        user, system = Path(f"/proc/{self.pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+        return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+
+
+@contextmanager
+def running_app(home: Home) -> Iterator[Terminal]:
+    keyboard, screen = pty.openpty()
+    termios.tcsetwinsize(screen, (48, 160))
+    environment = os.environ | {"MICROCAST_HOME": str(home.data), "TERM": "xterm-256color", "COLORTERM": "truecolor"}
+    command = [sys.executable, "-m", "microcast", "tui"]
+    with subprocess.Popen(command, stdin=screen, stdout=screen, stderr=screen, env=environment) as app:
+        try:
+            yield Terminal(keyboard, app.pid)
+        finally:
+            app.kill()
+            os.close(keyboard)
+            os.close(screen)
+
+
+def figures(home: Home, idle: float, runs: int) -> dict[str, str]:
+    seconds: dict[str, list[float]] = {name: [] for name in ("First full screen", *CHANGES)}
+    for run in range(runs):
+        with running_app(home) as terminal:
+            seconds["First full screen"].append(terminal.seconds_until(FIRST_SCREEN))
+            terminal.rest(3)
+            for name, (keys, text) in CHANGES.items():
+                seconds[name].append(terminal.seconds_until(text, keys))
+                terminal.rest(0.4)
+            if run == 0:
+                share = terminal.rest(idle)
+    found = {name: f"{1000 * statistics.median(times):.0f} ms" for name, times in seconds.items()}
+    found["Idle, share of a core"] = f"{100 * share:.1f} %"
+    for layout in ("text", "html", "json"):
+        measured = sorted(microcast(home.data, "report", "--format", layout) for _ in range(runs))
+        found[f"`report --format {layout}`"] = str(measured[runs // 2])
+    return found
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--days", type=int, nargs="+", default=[30, 3650])
+    parser.add_argument("--idle", type=float, default=60, help="seconds; the first screen reloads once a minute")
+    parser.add_argument("--runs", type=int, default=3, help="the median is given")
+    options = parser.parse_args()
+    columns = [figures(cached_home(days), options.idle, options.runs) for days in options.days]
+    rows = [[name, *(column[name] for column in columns)] for name in columns[0]]
+    print_table(["", *(f"{days:,} days" for days in options.days)], rows)
+
+
+if __name__ == "__main__":
+    main()
