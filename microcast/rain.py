@@ -48,7 +48,7 @@ def _hour(seconds: Integers) -> Integers:
 
 
 def with_rain_amounts(readings: Series) -> Series:
-    """Fill `rain` from `rain_counter` in the hours without amounts; in the others it would count the same rain twice."""
+    """Fill `rain` from `rain_counter` in hours without amounts; in the others it would count the same rain twice."""
     seconds, rain = readings.time.astype("int64"), readings["rain"].copy()
     counted = np.flatnonzero(~np.isnan(readings["rain_counter"]))
     amounts = _from_counter(seconds[counted], readings["rain_counter"][counted])

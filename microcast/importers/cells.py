@@ -8,6 +8,7 @@ from collections.abc import Iterable
 import polars as pl
 
 _NUMBER = re.compile(r"([+-]?[.,]?\d(?:[\d.,]|[ '’](?=\d{3}))*(?:[eE][+-]?\d+)?) ?([^\d\s:/-]\D{0,8}[23]?)?")
+_NEGATIVE = re.compile(r"^[−–]|^\(([\d.,]+)\)$|^([\d.,]+)-$")
 # 1.024 is a thousand in Vienna and one in London.
 _EITHER = r"^[1-9][.,]\d{3}$"
 _IN_THOUSANDS = ("pressure", "solar_radiation", "rain_counter")
@@ -18,7 +19,8 @@ _POINTS = {"NORTH": "N", "SOUTH": "S", "EAST": "E", "WEST": "W", "Z": "S", "-": 
 
 def split_number(cell: str) -> tuple[str, str] | None:
     """A cell's digits, and the unit written after them."""
-    found = _NUMBER.fullmatch(unicodedata.normalize("NFKC", cell).replace("−", "-").strip())
+    text = unicodedata.normalize("NFKC", cell.replace("º", "°")).strip()
+    found = _NUMBER.fullmatch(_NEGATIVE.sub(r"-\1\2", text))
     return (re.sub("[ '’]", "", found[1]), found[2] or "") if found else None
 
 
@@ -66,7 +68,7 @@ def _words(variable: str, texts: list[str]) -> dict[str, float]:
         return {text: 0.0 for text in texts if text.lower() == "calm"}
     if variable != "wind_direction":
         return {}
-    points = {text: re.sub("|".join(_POINTS), lambda word: _POINTS[word[0]], text.upper()) for text in texts}
+    points = {text: re.sub("|".join(_POINTS), lambda word: _POINTS[word[0]], text.upper().strip(".")) for text in texts}
     # O is east where west is W (German, Dutch), and west where east is E (French, Spanish, Italian).
     letters = set("".join(point for point in points.values() if re.fullmatch("[NESWO]+", point)))
     meaning_of_o = "E" if "W" in letters else "W" if "E" in letters else "O"

@@ -1,7 +1,6 @@
 """Which unit a column is in: from its name, its cells or, where only one fits, its values."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Mapping
 
@@ -18,9 +17,7 @@ from microcast.variables import STATION_VARIABLES
 # Units that cannot be converted without guessing.
 _FOREIGN = re.compile(r"\b(k?lux|lx|k?fc|bft|beaufort|m?j/c?m2(?!/h)|ly|g/m3|[uμ]mol)\b", re.IGNORECASE)
 # A unit run together with the name, as in TemperatureF, dailyrainMM or windspeedmph.
-_SUFFIX = re.compile(
-    r"(?<=[a-z])(?:[CF]|In|MM|hPa|MPH|KMH|MPS)$|(?:(?<=temp)|(?<=tmp))[cf]$|(?:(?<=rain)|(?<=abs)|(?<=rel)|(?<=barom))in$|mph$|kmh$"
-)
+_SUFFIX = re.compile(r"(?:temp|tmp|temperature|rain|precip|abs|rel|barom|pressure)([cf]|in|mm|hpa)$|(mph|kmh|mps)$")
 _PRESSURES = {"inHg": (16, 33), "kPa": (55, 110), "mmHg": (600, 800), "hPa": (800, 1100), "Pa": (55_000, 110_000)}
 _FAHRENHEIT_ZONES = re.compile(
     r"US/|Pacific/(Honolulu|Guam)|America/(New_York|Chicago|Denver|Los_Angeles|Phoenix|Anchorage|Detroit|Boise|Indiana"
@@ -31,14 +28,13 @@ _FAHRENHEIT_ZONES = re.compile(
 def written_unit(table: Table, place: int, variable: str) -> str | None:
     """The unit in the column's name or beside its values. It may be one that cannot be converted."""
     beside = Counter(number[1] for cell in table.cells(place) if (number := split_number(cell)))
-    name = unicodedata.normalize("NFKC", str(table.columns[place]).replace("º", "°"))
-    name = re.sub(r"\((LGR|S-|SEN).*?\)", "", name, flags=re.IGNORECASE)
+    name = re.sub(r"\((LGR|S-|SEN).*?\)", "", str(table.columns[place]), flags=re.IGNORECASE)
     text = f"{name} {beside.most_common(1)[0][0] if beside else ''}".strip()
     if foreign := _FOREIGN.search(text):
         return foreign[0]
     # What is in brackets comes first, since "in" is also a word, as in "Regen in mm".
     words = [word for part in re.findall(r"[(\[](.*?)[)\]]", text) for word in (part, *_words(part))]
-    words += [*_words(text)[::-1], *_SUFFIX.findall(text)]
+    words += [*_words(text)[::-1], *map("".join, _SUFFIX.findall(text.lower()))]
     words.sort(key=lambda word: word.lower() == "in")
     spelled = ("inHg" if variable == "pressure" and word.lower() == "in" else word for word in words)
     return next((word for word in spelled if word and conversion(variable, word)), None)
@@ -55,7 +51,9 @@ def infer_units(table: Table, values: Mapping[str, Floats], known: Mapping[str, 
     units = {name: STATION_VARIABLES[name] for name in ("humidity", "wind_direction", "solar_radiation")} | dict(known)
     if "pressure" in values and "pressure" not in units:
         typical = _percentile(values["pressure"], 50)
-        units |= {"pressure": unit for unit, (lowest, highest) in _PRESSURES.items() if lowest < typical <= highest}
+        units.update(
+            ("pressure", unit) for unit, (lowest, highest) in _PRESSURES.items() if lowest < typical <= highest
+        )
     inches = (
         conversion("pressure", units["pressure"]) == conversion("pressure", "inHg") if "pressure" in units else None
     )

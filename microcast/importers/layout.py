@@ -2,6 +2,7 @@
 
 import csv
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
@@ -14,6 +15,8 @@ from microcast.importers.vocabulary import QUANTITIES, tags
 # A comma is also a decimal mark and a space also parts date from time, so they are tried last.
 SEPARATORS = ("\t", ";", "|", ",", " ")
 MOST_COLUMNS = 1000
+# Unix time, or a spreadsheet's days since 1900.
+_COUNTED_TIME = r"1\d{9}(\d{3}|\.\d+)?|[34]\d{4}\.\d{4,}"
 
 # These two patterns serve polars too.
 HALF_DAY_APART = r"(?i)(:\d\d) +([ap]m?)\b"
@@ -58,13 +61,14 @@ def find_layout(lines: Sequence[str]) -> Layout:
     if first is None:
         raise UnusableFileError("It has no rows below its header.", "Export a span in which the station was logging.")
     sample = [row for row in rows[first:] if any(row)]
-    width = max(len(rows[header]), sorted(map(len, sample))[len(sample) // 2])
+    usual = sorted(map(len, sample))[len(sample) // 2]
+    width = max(len(rows[header]), usual) if header >= 0 else usual
     if width > MOST_COLUMNS:
         raise UnusableFileError(f"It has more than {MOST_COLUMNS:,} columns.", "Delete those of other sensors.")
 
     def cells(number: int) -> list[str]:
-        if separator == " " and len(rows[number]) != len(rows[first]):
-            return _align(lines[number], lines[first])
+        if separator == " " and len(rows[number]) != usual:
+            return _align(lines[number], next(lines[n] for n in range(first, len(rows)) if len(rows[n]) == usual))
         return rows[number]
 
     above = cells(header - 1) if header > 0 and header - 1 not in data and _filled(rows[header - 1]) > 1 else []
@@ -97,7 +101,7 @@ def _is_data(row: Sequence[str]) -> bool:
     numbers = sum(split_number(cell) is not None for cell in row[:12])
     if numbers >= max(2, 0.6 * _filled(row[:12])):
         return True
-    return any(split_stamp(cell) or re.fullmatch(r"1\d{9}(\d{3}|\.\d+)?", cell) for cell in row[:MOST_COLUMNS])
+    return any(split_stamp(cell) or re.fullmatch(_COUNTED_TIME, cell) for cell in row[:MOST_COLUMNS])
 
 
 def _known_names(row: Sequence[str]) -> int:
@@ -117,7 +121,9 @@ def _align(header: str, data: str) -> list[str]:
 
 def _columns(header: Sequence[Sequence[str]], width: int) -> list[Column]:
     """From the row above the best header row, that row, and any below it."""
-    above, best, *below = ([*row, *[""] * (width - len(row))][:width] for row in header)
+    # NFKC spells ℃ as °C and makes full-width brackets plain, but would turn the º that stands in for ° into an o.
+    tidy = ([unicodedata.normalize("NFKC", cell.replace("º", "°"))[:200] for cell in row] for row in header)
+    above, best, *below = ([*row, *[""] * (width - len(row))][:width] for row in tidy)
     if below and not any(above) and _filled(best) < _filled(below[0]):
         above, best, *below = best, *below
     # Merged cells leave a group's name over its first column only.

@@ -94,18 +94,21 @@ class _TableFile:
         variables = {place: variable for variable, places in self._candidates.items() for place in places}
         blocks: dict[int, list[Floats]] = {place: [] for place in variables}
         marked: list[Mask] = []
-        codes = 0
+        codes = unreadable = 0
         for block in table.blocks([*variables, *self._stamps.source.columns, *marker]):
             self._stamps.add(block)
             for place, variable in variables.items():
                 numbers = parse_numbers(block[place], variable, table.decimal_mark)
                 coded = numbers.is_in(list(self._declared.no_value)).fill_null(False)
                 codes += int(coded.sum())
+                unreadable += int(block[place].filter(numbers.is_null()).str.contains(r"\d").sum())
                 blocks[place].append(numbers.set(coded, None).clip(-1e30, 1e30).to_numpy().astype(np.float32))
             marks = [block[place].str.contains(word).fill_null(False).to_numpy() for place, word in marker.items()]
             marked.append(marks[0] if marks else np.zeros(len(block[self._stamps.source.columns[0]]), bool))
         if not marked:
             raise UnusableFileError("All its lines are broken.", "Export it again.")
+        if unreadable:
+            self._parsed.notes.append(f"Cells that are not numbers were left out: {unreadable:,}.")
         if codes:
             self._parsed.notes.append(f"Codes for no value, such as -9999, were left out: {codes:,}.")
         return {place: np.concatenate(blocks.pop(place)) for place in variables}, np.concatenate(marked)

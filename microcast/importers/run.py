@@ -43,7 +43,7 @@ def import_readings(
     progress: Progress = lambda name, share: None,
     now: datetime | None = None,
 ) -> Summary:
-    """Import files, folders and archives. Raises if no file can be read; otherwise the summary lists any that failed."""
+    """Import files, folders and archives. Raises if none can be read; otherwise the summary lists any that failed."""
     run = _Run(home, settings, options or Options(), ask, progress, now or utc_now(), ", ".join(map(str, paths)))
     files = [file for path in paths for file in list_files(path)]
     with scratch_folder(home) as scratch:

@@ -12,6 +12,7 @@ from microcast.errors import MicrocastError
 from microcast.importers.cells import decimal_mark
 from microcast.importers.layout import HALF_DAY_APART, LINE_BREAK_TAG, Column, find_layout
 from microcast.importers.options import UnusableFileError
+from microcast.importers.vocabulary import tags
 
 BLOCK_CHARACTERS = 8 * 2**20
 HEAD_CHARACTERS = 2**19
@@ -19,19 +20,7 @@ HEAD_LINES = 300
 MOST_ROWS = 40_000_000
 
 # What station software writes. Among all encodings, a lone degree sign fits too many.
-_ENCODINGS = [
-    "utf_8",
-    "utf_16",
-    "utf_16_le",
-    "utf_16_be",
-    "utf_32",
-    "cp1252",
-    "cp1250",
-    "cp1251",
-    "cp949",
-    "cp932",
-    "gbk",
-]
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "cp1250", "cp1251", "cp949", "cp932", "gbk"]
 
 Progress = Callable[[float], None]
 
@@ -113,7 +102,17 @@ class Table:
 def _encoding(path: Path) -> str:
     with path.open("rb") as file:
         head = file.read(2**16)
-    guess = charset_normalizer.from_bytes(head, cp_isolation=_ENCODINGS, threshold=1).best()
-    if guess is None:
+    # Whole characters only, and without the runs of NUL that a power cut leaves.
+    while len(head) > 2**15 and not head[-1:].isascii():
+        head = head[:-2]
+    matches = charset_normalizer.from_bytes(head.replace(bytes(4), b""), cp_isolation=_ENCODINGS, threshold=1)
+    if not matches:
         raise UnusableFileError("It is not text.", "Export the station's readings as CSV.")
-    return guess.encoding
+    # A page of digits says little about its language, so the reading that makes most sense as a header is taken.
+    best = max(matches, key=lambda match: (match.encoding == "utf_8", _sense(str(match)[:2000])))
+    return best.encoding
+
+
+def _sense(text: str) -> int:
+    names = set(re.findall(r"[^\d,;\t\n]{2,}", text))
+    return sum(len(tags(name)) + bool(re.search("[°º][CF]|[℃℉²]", name)) for name in names)

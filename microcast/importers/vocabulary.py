@@ -6,49 +6,51 @@ from functools import lru_cache
 
 # Patterns are matched within a name as `plain` leaves it: lower case, without accents, words split by spaces.
 QUANTITIES = {
-    "temperature": r"temp(?!o\b|s\b|est)|\btmp|teplot|lampotil|homersek|sicakl|температур|θερμοκρ|기온|온도|気温|温度|气温|溫度"
-    r"|^(t|tt|ta|tl|tair|t ?air|air ?t|t ?2 ?m|t ?out|t ?ext)( deg)?( [cf])?$",
-    "humidity": r"\bhum(?!idex)|humidit|\bumid|feucht|vocht|fukt|fugt|wilgot|vlhk|vla[gz]|kosteus|paratart|влажн|습도|湿度|濕度"
-    r"|\b(rh|hr|rf|ur|relh|rhum|outhum)\b",
-    "pressure": r"press|presi[o]n|druck|druk|\bbaro|\bbar\b|tryck|trykk?\b|cisnien|\btlak|paine|legnyom|давлен|기압|気圧|气压"
-    r"|\b(slp|qfe|qnh|qff)\b",
-    "wind": r"wind(?!ow)|\bwspd|\bvent[o]?\b|viento|\bvind|wiatr|\bv[ei]tr|\bveter|tuul|ветер|ветра|풍속|風速|风速|^ws\b",
+    "temperature": r"temp(?!o\b|s\b|est)|\btmp|teplot|lampotil|homersek|sicakl|температур|θερμοκρ|기온|온도|気温|温度"
+    r"|气温|溫度|^(t|tt|ta|tl|tair|t ?air|air ?t|t ?2 ?m|t ?out|t ?ext)( deg)?( [cf])?$",
+    "humidity": r"\bhum(?!idex)|humidit|\bumid|feucht|vocht|fukt|fugt|wilgot|vlhk|vla[gz]|kosteus|paratart|влажн|습도"
+    r"|湿度|濕度|\b(rh|hr|rf|ur|relh|rhum|outhum)\b",
+    "pressure": r"press|presion|druck|druk|\bbaro|\bbar\b|tryck|trykk?\b|cisnien|\btlak|paine|legnyom|давлен|기압|気圧"
+    r"|气压|\b(slp|qfe|qnh|qff)\b",
+    "wind": r"wind(?!ow)|\bwspd|\bvento?\b|viento|\bvind|wiatr|\bv[ei]tr|\bveter|tuul|ветер|ветра|풍속|風速|风速|^ws\b",
     "speed": r"speed|geschw|vitesse|veloci|snelheid",
-    "gust": r"gust|\bboe|\bbo(en)?\b|windbo|rafal|rafag|racha|raffic|rajad|stoot|stoten|vlaag|poryw|naraz|sunki|vindby|vindkast"
-    r"|порыв|阵风|瞬間|wspdhi",
+    "gust": r"gust|\bboe|\bbo(en)?\b|windbo|rafal|rafag|racha|raffic|rajad|stoot|stoten|vlaag|poryw|naraz|sunki|vindby"
+    r"|vindkast|порыв|阵风|瞬間|wspdhi",
     "direction": r"\bw?dir|winddir|richt|bearing|kierun|\bsmer|riktning|retning|направл|풍향|風向|风向",
-    "solar": r"solar|solaire|radia[tcz]|strahlung|straling|stralning|irradian|rayonnement|promieniow|zareni|радиац|излуч"
-    r"|일사|日射|辐射",
-    "rain": r"rain|precip|regen|niederschl|pluie|lluvia|piogg|chuva|neerslag|\bregn|nederb|nedb|opad|deszcz|srazk|padavin"
-    r"|осадк|дожд|강수|降水|雨",
-    "other": r"dew|\btaup|rosee|rocio|rugiada|orvalho|dauw|dagg|\bros[ynai]|chill|feel|gefuhl|gefuehl|\bgef\b|ressenti|percepit"
-    r"|sensac|gevoel|odczuw|pocit|apparent|\bapp\b|heat|hitze|humidex|wet ?bulb|feuchtk|feuchttemp|wbgt|\bths?w\b|\bindex|indice"
-    r"|\buvi?\b|vapou?r|dampf|\bvpd|\brun\b|\bsamp|lull|\btx\b|energy|batt|signal|trend|tenden|\btype\b|\bqc\b|flag|quality"
-    r"|\bstd|deviation|\bco ?2|\bpm ?\d|forecast|setpoint|target|degree days|duration|dauer|probab|interval|wetness"
-    r"|росы|ощущ|이슬|증기압|체감|플래그|露点|体感|品質|均質",
+    "solar": r"solar|solaire|radia[tcz]|strahlung|straling|stralning|irradian|rayonnement|promieniow|zareni|радиац"
+    r"|излуч|일사|日射|辐射",
+    "rain": r"rain|precip|regen|niederschl|pluie|lluvia|piogg|chuva|neerslag|\bregn|nederb|nedb|opad|deszcz|srazk"
+    r"|padavin|осадк|дожд|강수|降水|雨",
+    "other": r"dew|\btaup|rosee|rocio|rugiada|orvalho|dauw|dagg|\bros[ynai]|chill|feel|gefuhl|gefuehl|\bgef\b|ressenti"
+    r"|percepit|sensac|gevoel|odczuw|pocit|apparent|\bapp\b|heat|hitze|humidex|wet ?bulb|feuchtk|feuchttemp|wbgt"
+    r"|\bths?w\b|\bindex|indice|\buvi?\b|vapou?r|dampf|\bvpd|\brun\b|\bsamp|lull|\btx\b|energy|batt|signal|trend"
+    r"|tenden|\btype\b|\bqc\b|flag|quality|\bstd|deviation|\bco ?2|\bpm ?\d|forecast|setpoint|target|degree days"
+    r"|duration|dauer|probab|interval|wetness|росы|ощущ|이슬|증기압|체감|플래그|露点|体感|品質|均質",
 }
 QUALIFIERS = {
-    "indoor": r"indoor|inside|innen|inter[in]|\bint\b|binnen|\binne\b|\binde\b|inomhus|wewn|vnitr|vnutor|notranj|sisa|belt[e]ri"
-    r"|внутр|комнат|помещ|실내|室内|室內|^in (air )?(temp|hum)|\b(temp|hum)\w* ?in\b|\b(temp|hum)inf?\b|\bin(temp|hum)"
-    r"|room|zimmer|\braum|kitchen|kuche|office|buro|salon|chambre|cuisine|kamer|living|wohn|schlaf|\bbad\b|console|thermostat",
-    "elsewhere": r"soil|boden|\bsol\b|suelo|suolo|bodem|ground|grass|surface|leaf|blatt|water|wasser|\beau\b|\bagua|acqua|pool"
-    r"|pond|teich|greenhouse|gewachsh|\bserre|garage|attic|cellar|keller|basement|fridge|freezer|cpu|processor|boiler|inverter"
-    r"|\b\d+ ?cm\b|globe|почв|지면|지중|초상|土壤|地温",
-    "outdoor": r"outdoor|outside|\bout\b|\bout(temp|hum)|au(ss|s)en|exter|estern|\bext\b|buiten|\bute|\bude|zewn|venk|vonk"
-    r"|zunanj|ulko|kulteri|garden|garten|jardin|наруж|улиц|внешн|실외|室外|屋外|外気",
+    "indoor": r"indoor|inside|innen|inter[in](?!et|at)|\bint\b|binnen|\binne\b|\binde\b|inomhus|wewn|vnitr|vnutor"
+    r"|notranj|sisa|belteri|внутр|комнат|помещ|실내|室内|室內|^in (air )?(temp|hum)|\b(temp|hum)\w* ?in\b"
+    r"|\b(temp|hum)inf?\b|\bin(temp|hum)|room|zimmer|\braum|kitchen|kuche|office|buro|salon|chambre|cuisine|kamer"
+    r"|living|wohn|schlaf|\bbad\b|console|thermostat",
+    "elsewhere": r"soil|boden|\bsol\b|suelo|suolo|bodem|ground|grass|surface|leaf|blatt|water|wasser|\beau\b|\bagua"
+    r"|acqua|pool|pond|teich|greenhouse|gewachsh|\bserre|garage|attic|cellar|keller|basement|fridge|freezer|cpu"
+    r"|processor|boiler|inverter|\b\d+ ?cm\b|globe|почв|지면|지중|초상|土壤|地温",
+    "outdoor": r"outdoor|outside|\bout\b|\bout(temp|hum)|au(ss|s)en|exter|estern|\bext\b|buiten|\bute|\bude|zewn|venk"
+    r"|vonk|zunanj|ulko|kulteri|garden|garten|jardin|наруж|улиц|внешн|실외|室外|屋外|外気",
     "air": r"\bair|\bluft|\baria\b|\baire\b|lucht|воздух|기온|気温|气温",
     "channel": r"\bch ?\d|channel|kanal|\bcanal|extra|\b(2nd|3rd)\b",
     "high": r"\bmax|\bhi\b|\bhigh|\bpeak|hochst|\bmass|\balta\b|макс|최고|最高|最大",
     "low": r"\bmin(im\w*)?\b(?<!\d min)|\blow?\b|tiefst|\bbaja\b|\bмин|최저|最低",
     "absolute": r"\babs|assolut|station|\bqfe|абс|현지|現地|绝对",
     "relative": r"\brel|sea level|\bmsl|\bslp|отн|해면|海面|相对",
-    "rate": r"rate|intens|\btaux|\btasa|hour|stund|stuend|heure|horaire|\bhor[a]|\bora(ria)?\b|\buur|godzin|\b24|event|ereignis"
-    r"|evenement|storm|yesterday|\b(mm|in) hr?\b|\bчас|小时",
-    "daily": r"dail|\bday|today|\btag|jour|quotid|\bdia\b|diari|giorn|\bdag|dzien|denn[i]|сут|днев|日雨|日降",
-    "total": r"total|gesamt|totaal|accum|acumul|cumul|counter|since|year|annu|anual|jahr|annee|\bano\b|\banno|jaar|roczn|месяц|год"
-    r"|month|monat|\bmois|\bmes[e]?\b|mens[iu]|maand|miesi|week|woche|seman|semaine|settiman|hebdo|tygod|недел",
-    "time": r"time|date|datum|\bdata\b|zeit|fecha|heure|\bhora\b|\bora\b|tijd|\btid|czas|\bcas\b|epoch|unix|\b(ts|dt|utc)\b"
-    r"|created|changed|врем|дата|일시|시간|时间|日時|日期|時刻",
+    "rate": r"rate|intens|\btaux|\btasa|hour|stund|stuend|heure|horaire|\bhora|\bora(ria)?\b|\buur|godzin|\b24|event"
+    r"|ereignis|evenement|storm|yesterday|\b(mm|in) hr?\b|\bчас|小时",
+    "daily": r"dail|\bday|today|\btag|jour|quotid|\bdia\b|diari|giorn|\bdag|dzien|denni|сут|днев|日雨|日降",
+    "total": r"total|gesamt|totaal|accum|acumul|cumul|counter|since|year|annu|anual|jahr|annee|\bano\b|\banno|jaar"
+    r"|roczn|месяц|год|month|monat|\bmois|\bmese?\b|mens[iu]|maand|miesi|week|woche|seman|semaine|settiman|hebdo|tygod"
+    r"|недел",
+    "time": r"time|date|datum|\bdata\b|zeit|fecha|heure|\bhora\b|\bora\b|tijd|\btid|czas|\bcas\b|epoch|unix"
+    r"|\b(ts|dt|utc)\b|created|changed|врем|дата|일시|시간|时间|日時|日期|時刻",
 }
 TIME_PARTS = {
     "year": "year|yyyy|yr|jahr|annee|ano|anno|jaar|rok|年",

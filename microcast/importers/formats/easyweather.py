@@ -15,7 +15,7 @@ EASYWEATHER = Format(
 # The same export without its header, and so without units.
 EASYWEATHER_BARE = Format(
     "EasyWeather",
-    lambda table: headerless(table, r"\d+", _STAMP, r"\d+", columns=19),
+    lambda table: headerless(table, r"[\d.]+", _STAMP, r"[\d.]+", columns=19),
     date_orders=("dmy", "mdy"),
     prepare=headed(
         *("No", "Time", *_AIR, "Absolute Pressure", "Wind", "Gust", "Direction", "Relative Pressure", "Dew Point"),

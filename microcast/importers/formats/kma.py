@@ -1,5 +1,6 @@
 """Hourly ASOS and AWS files from the Korea Meteorological Administration's data portal."""
 
+import re
 from zoneinfo import ZoneInfo
 
 from microcast.importers.formats.declaration import Format, has
@@ -9,7 +10,7 @@ from microcast.importers.table import Table
 
 def _sunshine_per_hour(table: Table) -> Table:
     """Radiation is the hour's energy."""
-    table.columns = [Column(column.name.replace("일사(MJ/m2)", "일사(MJ/m2/h)")) for column in table.columns]
+    table.columns = [Column(re.sub("(?i)MJ/m.?2", "MJ/m2/h", column.name)) for column in table.columns]
     return table
 
 
