@@ -8,8 +8,6 @@ from datetime import datetime, timedelta
 from functools import partial
 from typing import Protocol
 
-from microcast.forecasting.registry import training_is_due
-
 from microcast import jobs
 from microcast.backfill.models import RUNS, STITCHED
 from microcast.backfill.readings import READINGS
@@ -18,6 +16,7 @@ from microcast.backups import back_up_if_due
 from microcast.config import Settings
 from microcast.display import count
 from microcast.errors import ThrottledError
+from microcast.forecasting.registry import training_is_due
 from microcast.home import Home
 from microcast.times import DAY, HOUR
 

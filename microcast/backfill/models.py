@@ -3,8 +3,9 @@
 from datetime import datetime
 from functools import partial
 
-from microcast.backfill.stage import Stage, Step, counts_from
+from microcast.backfill.stage import Stage, Step
 from microcast.config import Settings
+from microcast.forecasting.registry import history_start
 from microcast.home import Home
 from microcast.nwp.archives import days_to_fetch, fetch_days
 from microcast.nwp.client import RunUnavailableError
@@ -25,7 +26,7 @@ def _needed(db: Connection, settings: Settings, now: datetime) -> Span | None:
     if span is None:
         return None
     first, last = span
-    return Span(counts_from(settings, midnight(first)), min(now, last))
+    return Span(midnight(history_start(settings, first)), min(now, last))
 
 
 def _plan_runs(home: Home, settings: Settings, now: datetime) -> list[Step]:

@@ -3,8 +3,9 @@
 from datetime import datetime
 from functools import partial
 
-from microcast.backfill.stage import Stage, Step, counts_from
+from microcast.backfill.stage import Stage, Step
 from microcast.config import Settings
+from microcast.forecasting.registry import history_start
 from microcast.home import Home
 from microcast.series import Series, from_stamp, to_stamp
 from microcast.spans import Span, merged, midnight, pieces, without
@@ -52,7 +53,7 @@ def _plan(home: Home, settings: Settings, now: datetime) -> list[Step]:
     if station.history_limit is not None:
         start = max(start, floor_hour(now) - station.history_limit)
     # The last hour is the poll's.
-    return steps_within(home, station, Span(counts_from(settings, start), floor_hour(now) - HOUR), now)
+    return steps_within(home, station, Span(history_start(settings, start), floor_hour(now) - HOUR), now)
 
 
 def _fetch(home: Home, station: Station, piece: Span, now: datetime) -> int:
@@ -65,8 +66,8 @@ def _fetch(home: Home, station: Station, piece: Span, now: datetime) -> int:
         else:
             settled = covered(chunks, now, *(piece if is_followed else ()))
         gaps.note_settled(db, source_of(station), settled)
-        if without(piece, settled):
-            gaps.note_asked(db, source_of(station), piece, now)
+        for gap in without(piece, settled):
+            gaps.note_asked(db, source_of(station), gap, now)
     return stored
 
 

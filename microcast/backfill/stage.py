@@ -7,7 +7,7 @@ from typing import NamedTuple
 from microcast.config import Settings
 from microcast.errors import MalformedReplyError
 from microcast.home import Home
-from microcast.spans import Span, midnight
+from microcast.spans import Span
 from microcast.store import gaps
 from microcast.store.database import writing
 from microcast.times import DAY
@@ -33,12 +33,6 @@ class Stage(NamedTuple):
 class Advance(NamedTuple):
     stored: int
     steps_left: int
-
-
-def counts_from(settings: Settings, earliest: datetime) -> datetime:
-    """Nothing from before the station was moved is of use. A day's margin covers any time zone."""
-    moved = settings.training.history_from
-    return max(earliest, midnight(moved) - DAY) if moved else earliest
 
 
 def work_through(stage: Stage, home: Home, settings: Settings, clock: Callable[[], datetime]) -> Iterator[Advance]:

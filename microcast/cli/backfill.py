@@ -1,6 +1,6 @@
 """`microcast backfill`."""
 
-import time
+from time import sleep
 
 from rich.console import Console
 from rich.progress import Progress as ProgressBar
@@ -68,7 +68,7 @@ def _attempt(stage: Stage, home: Home, settings: Settings) -> ServiceError | Non
             except ThrottledError as error:
                 if progress != waited_at and error.retry_after and error.retry_after <= LONGEST_WAIT_SECONDS:
                     bar.update(task, description=f"{stage.name} (waiting for the rate limit)")
-                    time.sleep(error.retry_after)
+                    sleep(error.retry_after)
                     waited_at = progress
                     continue
                 failure = error

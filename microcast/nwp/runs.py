@@ -15,7 +15,7 @@ from microcast.spans import Span
 from microcast.store.database import Connection, reading, writing
 from microcast.store.model_rows import add_model_rows, known_hours, load_model_rows, newest_run
 from microcast.times import DAY, HOUR, floor_hour, iso
-from microcast.variables import LEADS
+from microcast.variables import LEADS, MODEL_VARIABLES
 from microcast.weather_models import WEATHER_MODELS
 from microcast.web import expecting_documented_reply
 
@@ -105,7 +105,8 @@ def _store_run(home: Home, source: ModelSource, run: Run, now: datetime) -> None
     rows = fetch_run(source, run, now)
     with writing(home) as db:
         add_model_rows(db, rows)
-    log.info("Stored the %s run of %s.", source.label, iso(run.time))
+    lacking = ", ".join(name for name in MODEL_VARIABLES if np.isnan(rows.valid[name]).all())
+    log.info("Stored the %s run of %s%s.", source.label, iso(run.time), lacking and f", which came without {lacking}")
 
 
 def _store_live(home: Home, source: ModelSource, run_time: datetime | None, now: datetime) -> None:

@@ -53,7 +53,7 @@ def _missing(
     return [from_stored(time) for (time,) in rows]
 
 
-def unbroken_spans(db: Connection, within: Span) -> list[Span]:
+def unbroken_spans(db: Connection, around: Span) -> list[Span]:
     """Stretches of a day or more in which every hour has a temperature."""
     rows = db.execute(
         """
@@ -62,7 +62,7 @@ def unbroken_spans(db: Connection, within: Span) -> list[Span]:
             FROM hourly WHERE temperature IS NOT NULL AND time BETWEEN ? AND ?
         ) GROUP BY stretch HAVING count(*) >= 24
         """,
-        [*map(to_stored, within)],
+        [to_stored(around.start - DAY), to_stored(around.end + DAY)],
     ).fetchall()
     return [Span(*map(from_stored, row)) for row in rows]
 
