@@ -84,12 +84,7 @@ def restore(home: Home, source: Path, now: datetime, *, patience: float = PATIEN
     with _without_daemon(home), scratch_home(home.data) as wanted:
         rows = unpack(source, wanted)
         with held_still(home, patience=patience):
-            replaced = None
-            if contents(home):
-                # Unchecked, since a damaged database is the usual reason to be here.
-                while (replaced := home.backups / archive_name(now, "replaced")).exists():
-                    now += timedelta(seconds=1)
-                pack(home, replaced)
+            replaced = _keep_as_it_is(home, now) if contents(home) else None
             log_of(home.database).unlink(missing_ok=True)
             move_durably(wanted.database, home.database)
             if home.models.exists():
@@ -97,6 +92,14 @@ def restore(home: Home, source: Path, now: datetime, *, patience: float = PATIEN
             if wanted.models.is_dir():
                 wanted.models.replace(home.models)
     return Restored(rows, replaced)
+
+
+def _keep_as_it_is(home: Home, now: datetime) -> Path:
+    """Unchecked, since a damaged database is the usual reason to restore."""
+    while (path := home.backups / archive_name(now, "replaced")).exists():
+        now += timedelta(seconds=1)
+    pack(home, path)
+    return path
 
 
 def _without_daemon(home: Home) -> AbstractContextManager[object]:
