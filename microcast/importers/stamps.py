@@ -11,6 +11,7 @@ import polars as pl
 from microcast.importers.cells import parse_number, parse_numbers
 from microcast.importers.dates import DATE, parse_clock, resolve_dates, split_stamp
 from microcast.importers.options import UnusableFileError, parse_zone
+from microcast.importers.plausibility import daily_summaries
 from microcast.importers.table import Table
 from microcast.importers.vocabulary import TIME_PARTS, tags, time_part
 from microcast.importers.zones import newest_first, to_utc
@@ -33,7 +34,9 @@ def find_time_columns(table: Table) -> TimeColumns:
 
     def mostly(test: Callable[[str], object]) -> list[int]:
         samples = enumerate(table.cells(column)[:40] for column in range(len(table.columns)))
-        return [column for column, cells in samples if 2 * sum(bool(test(cell)) for cell in cells) > len(cells)]
+        return [
+            column for column, cells in samples if 2 * sum(bool(test(cell)) for cell in cells) >= max(1, len(cells))
+        ]
 
     def counted(lowest: float, highest: float) -> list[int]:
         found = mostly(lambda cell: lowest < (parse_number(cell) or 0) < highest)
@@ -60,6 +63,8 @@ def find_time_columns(table: Table) -> TimeColumns:
     if timed:
         return text(min(timed, key=lambda column: text(column).zone is None))
     if dates:
+        if not clocks and not any(map(clock_of, table.cells(dates[0]))):
+            raise daily_summaries()
         return text(dates[0], *clocks[:1])
     if {"year", "month", "day", "hour"} <= parts.keys():
         return TimeColumns("parts", [parts[part] for part in TIME_PARTS if part in parts])

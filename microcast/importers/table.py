@@ -80,8 +80,9 @@ class Table:
         width = pl.col("width")
         around = [width.shift(1), width.shift(-1)]
         short = (width < width.quantile(0.25, "higher")) & (width < pl.min_horizontal(around))
-        long = (width > len(self._layout.columns) + 1) & (width > pl.max_horizontal(around))
-        widths = pl.DataFrame({"width": unquoted.str.count_matches(separator, literal=True) + 1})
+        long = (width > len(self._layout.columns)) & (width > pl.max_horizontal(around)) & ~pl.col("padded")
+        fields = unquoted.str.count_matches(separator, literal=True) + 1
+        widths = pl.DataFrame({"width": fields, "padded": lines.str.ends_with(separator)})
         lines = lines.filter(~widths.select(short | long).to_series().fill_null(False))
         self.broken_lines += count - len(lines)
         return lines

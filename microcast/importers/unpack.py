@@ -133,7 +133,10 @@ def _sheets(file: Document, text: Path) -> Iterator[Document]:
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
-        with file.path.open("rb") as opened, CalamineWorkbook.from_filelike(opened) as workbook:
+        with (
+            file.path.open("rb") as opened,
+            CalamineWorkbook.from_filelike(opened, load_merged_cells=False) as workbook,
+        ):
             for name in workbook.sheet_names:
                 sheet = workbook.get_sheet_by_name(name)
                 with text.open("w", encoding="utf-8-sig", newline="") as output:

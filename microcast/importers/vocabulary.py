@@ -39,7 +39,7 @@ QUALIFIERS = {
     r"|vonk|zunanj|ulko|kulteri|garden|garten|jardin|наруж|улиц|внешн|실외|室外|屋外|外気",
     "air": r"\bair|\bluft|\baria\b|\baire\b|lucht|воздух|기온|気温|气温",
     "channel": r"\bch ?\d|channel|kanal|\bcanal|extra|\b(2nd|3rd)\b",
-    "high": r"\bmax|\bhi\b|\bhigh|\bpeak|hochst|\bmass|\balta\b|макс|최고|最高|最大",
+    "high": r"\bmax|\bhi\b|\bhigh|\bpeak|hochst|\bmass|\balta\b|макс|최고|최대|最高|最大",
     "low": r"\bmin(im\w*)?\b(?<!\d min)|\blow?\b|tiefst|\bbaja\b|\bмин|최저|最低",
     "absolute": r"\babs|assolut|station|\bqfe|абс|현지|現地|绝对",
     "relative": r"\brel|sea level|\bmsl|\bslp|отн|해면|海面|相对",
