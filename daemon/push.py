@@ -13,7 +13,7 @@ from microcast.config.station import split_address
 from microcast.errors import MicrocastError, StoreError
 from microcast.home import Home
 from microcast.stations import require_keys, spool
-from microcast.stations.upload_fault import RENEWED_EVERY, note_fault
+from microcast.stations.upload_fault import RENEWED_EVERY, clear_fault, note_fault
 from microcast.stations.uploads import BadUploadError, clock_fault, has_key, read_upload, upload_fields
 from microcast.times import utc_now
 
@@ -67,6 +67,8 @@ class Receiver:
             return HTTPStatus.BAD_REQUEST if isinstance(fault, BadUploadError) else HTTPStatus.SERVICE_UNAVAILABLE
         if wrong_clock := clock_fault(taken_at, now):
             self._note(wrong_clock)
+        else:
+            clear_fault(self._home)
         return HTTPStatus.OK
 
     def _note(self, fault: MicrocastError) -> None:

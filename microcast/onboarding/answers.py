@@ -47,6 +47,6 @@ def read_zone(text: str) -> str:
     typed = text.lower().replace(" ", "_")
     if typed in names:
         return names[typed]
-    close = get_close_matches(typed, names, n=1, cutoff=0.8)
+    close = get_close_matches(typed, names, n=1, cutoff=0.88)
     hint = f"Did you mean {names[close[0]]}?" if close else "Give one such as Europe/Berlin or America/Chicago."
     raise ValueError(f"That is not the name of a time zone. {hint}")

@@ -37,7 +37,7 @@ def _station_and_site(source: str, given: Given, tables: Table, home: Home) -> T
     if site is None:
         site = ask_site(given.site, device, base_url)
     elif device:
-        site |= position_of(device) | {"name": device.name.partition(" (")[0], "credit": SOURCES[source].credit}
+        site |= position_of(device) | {"name": device.name.partition(" (")[0]}
         say(f"The forecast will be for that station, at {describe(site)}.")
     return {"site": site, "station": station}
 
@@ -54,11 +54,14 @@ def _offer_start(home: Home, settings: Settings) -> None:
         say(f"\n{console_steps(settings.station.listen)}")
     say()
     if is_running(home):
-        say("The daemon is running on the earlier config. Restart it for the new one to count.")
-    elif not (confirm("Run microcast in the background, now and at every boot?") and _run("daemon", "install")):
+        say("The daemon is running, and takes up the new config by itself.")
+    elif confirm("Run microcast in the background, now and at every boot?") and _run("daemon", "install"):
+        say("It fetches past readings and forecasts by itself, and learns from them.")
+    else:
         say("`microcast daemon start` runs it until the next boot.")
-    if not (confirm("Fetch the past readings and forecasts now, to learn from?") and _run("backfill")):
-        say("`microcast backfill` fetches them at any time.")
+        has_history = bool(SOURCES[settings.station.source].station)
+        if has_history and confirm("Fetch past readings and forecasts now? It takes minutes; Ctrl-C loses nothing."):
+            _run("backfill")
     say("\nBring logged files with `microcast import FILE`, and see the forecast with `microcast tui`.")
 
 

@@ -12,6 +12,7 @@ from microcast.files import write_atomically
 from microcast.home import Home
 from microcast.onboarding.prompts import say
 from microcast.stations import require_keys
+from microcast.stations.sources import SOURCES
 
 Table = dict[str, Any]
 
@@ -30,6 +31,8 @@ class Given:
 
 def first_draft(home: Home, given: Given) -> Table:
     """The tables before any question. Alerts, MQTT and the like are carried over from a config that is replaced."""
+    if ("latitude" in given.site) != ("longitude" in given.site):
+        raise ConfigError("--latitude and --longitude go together.", "Give both.")
     try:
         tables = tomllib.loads(home.config.read_text(encoding="utf-8-sig")) | {"site": NOWHERE, "station": {}}
         parse_settings(tables)
@@ -54,6 +57,8 @@ def with_best_model(tables: Table) -> Table:
 
 
 def save(home: Home, tables: Table) -> Settings:
+    if credit := SOURCES[parse_settings(tables).station.source].credit:
+        tables = tables | {"site": tables["site"] | {"credit": credit}}
     settings = parse_settings(tables)
     if home.config.exists():
         earlier = home.config.with_suffix(".toml.old")
@@ -61,6 +66,8 @@ def save(home: Home, tables: Table) -> Settings:
         say(f"The earlier config is kept as {earlier}.")
     write_atomically(home.config, render(tables).encode())
     say(f"Saved {home.config}, which only you can read. The weather model is {settings.model_label}.")
+    if home.database.exists():
+        say("What is stored already stays in use. For another place, start afresh in an empty MICROCAST_HOME.")
     return settings
 
 

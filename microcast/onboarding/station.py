@@ -94,9 +94,12 @@ def _choose_device(settings: Settings, home: Home) -> Device | None:
     if not devices:
         raise MicrocastError("The key works, but the account has no outdoor station.")
     if len(devices) == 1:
-        say(f"Found {devices[0].name}.")
+        say(f"Reading {devices[0].name}.")
         return devices[0]
-    return devices[choose("Which one measures the open air", [device.name for device in devices])]
+    names = [device.name for device in devices]
+    if station.source.public:
+        return devices[choose("Which station", names)]
+    return devices[choose("Which one measures the open air", names, default=None)]
 
 
 def _show_reading(settings: Settings, home: Home) -> None:

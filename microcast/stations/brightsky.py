@@ -5,6 +5,7 @@ from http import HTTPStatus
 from typing import Any
 
 from microcast.errors import ServiceError
+from microcast.files import write_atomically
 from microcast.series import Series
 from microcast.stations.allowance import Limit
 from microcast.stations.cloud import Cloud
@@ -54,7 +55,11 @@ class BrightSky(Cloud):
         return list(devices.values())
 
     def _default_device(self) -> str:
-        return self._devices()[0].keys["device"]
+        """The nearest, chosen once, so that another does not take its place during an outage."""
+        chosen = self.home.state / f"brightsky-at-{self.settings.site.latitude},{self.settings.site.longitude}.txt"
+        if not chosen.exists():
+            write_atomically(chosen, self._devices()[0].keys["device"].encode())
+        return chosen.read_text(encoding="utf-8")
 
     def _readings(self, path: str, start: datetime, end: datetime) -> Series:
         reply = self._call(path, dwd_station_id=self.device.zfill(5), date=iso(start), last_date=iso(end))

@@ -41,7 +41,7 @@ FINE_HISTORY = 89 * DAY
 
 class Ecowitt(Cloud):
     url = "https://api.ecowitt.net"
-    limits = (Limit(10, seconds=10),)  # None is published.
+    limits = (Limit(3, seconds=1),)  # None is published.
     history_limit = 365 * DAY
 
     def _latest(self, now: datetime) -> Series:

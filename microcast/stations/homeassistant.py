@@ -61,6 +61,9 @@ def _changes(variable: str, states: list[Any]) -> Series:
     for state in states:
         # An owner may change the unit at any time, and rows may come without their attributes.
         unit = state.get("attributes", {}).get("unit_of_measurement", unit)
-        sent = None if state["state"] in ("unavailable", "unknown") else state["state"]
+        try:
+            sent = number(state["state"])
+        except ValueError:  # A state is free text, such as "unavailable" or "unknown".
+            sent = None
         records.append((from_iso(state["last_changed"]), {variable: metric(variable, unit, sent)}))
     return Series.from_records(records)

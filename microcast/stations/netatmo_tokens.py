@@ -2,6 +2,7 @@
 
 import hashlib
 import time
+from typing import Any
 
 from filelock import FileLock
 from pydantic import BaseModel, ValidationError
@@ -27,12 +28,16 @@ def access_token(cloud: Cloud, *, refused: str = "") -> str:
         except (FileNotFoundError, ValidationError):
             tokens = Tokens(refresh=first)
         if tokens.access == refused or time.time() > tokens.expires_at - 300:
-            tokens = _refresh(cloud, tokens.refresh)
+            granted = _refresh(cloud, tokens.refresh)
+            successor = Tokens(refresh=granted["refresh_token"])
+            write_atomically(path, successor.model_dump_json().encode())
+            expires_at = time.time() + granted.get("expires_in", 10_800)
+            tokens = Tokens(refresh=successor.refresh, access=granted["access_token"], expires_at=expires_at)
             write_atomically(path, tokens.model_dump_json().encode())
         return tokens.access
 
 
-def _refresh(cloud: Cloud, token: str) -> Tokens:
+def _refresh(cloud: Cloud, token: str) -> Any:
     # This writes a file, so a full disk stops the refresh before the token is spent.
     cloud.allowance.take()
     form = {
@@ -45,6 +50,4 @@ def _refresh(cloud: Cloud, token: str) -> Tokens:
     if reply.status_code == 400:
         spent = b"invalid_grant" in reply.content
         raise cloud.rejected("the refresh token, which works only once" if spent else "the client ID or secret")
-    granted = cloud.client.json(cloud.client.check(reply))
-    expires_at = time.time() + granted.get("expires_in", 10_800)
-    return Tokens(refresh=granted["refresh_token"], access=granted["access_token"], expires_at=expires_at)
+    return cloud.client.json(cloud.client.check(reply))

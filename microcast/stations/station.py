@@ -114,6 +114,7 @@ class Station(ABC):
                 yield
         except MicrocastError as error:
             for secret in self.settings.secrets():
-                error.cause = error.cause.replace(secret, "…")
+                if len(secret) > 5:  # Anything shorter is no service's key, and may be part of a word.
+                    error.cause = error.cause.replace(secret, "…")
             error.args = error.cause, error.remedy
             raise error from None

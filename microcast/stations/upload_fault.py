@@ -15,6 +15,10 @@ def note_fault(home: Home, fault: MicrocastError) -> None:
     write_atomically(_path(home), f"{fault.cause}\n{fault.remedy}".encode())
 
 
+def clear_fault(home: Home) -> None:
+    _path(home).unlink(missing_ok=True)
+
+
 def recent_fault(home: Home, now: datetime) -> MicrocastError | None:
     path = _path(home)
     if not path.exists() or now.timestamp() - path.stat().st_mtime > 2 * RENEWED_EVERY.total_seconds():

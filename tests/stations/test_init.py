@@ -79,7 +79,7 @@ def test_config_is_replaced_only_on_request_and_keeps_its_other_sections(init, c
 
 def test_wrong_key_then_device_and_place_from_the_account(init, home):
     keys = [SECOND_KEY, "wrong-key", "", SECOND_KEY, f'"{KEY}" ']
-    result = init("ecowitt", *keys, "y", "", "", "F", "", "", service="ecowitt")
+    result = init("ecowitt", *keys, "y", "", "", "F", "", service="ecowitt")
     assert "rejected the API key" in result.output
     assert f"It reads {celsius(newest()):.1f} °C" in result.output
     settings = load_settings(home)
@@ -87,12 +87,12 @@ def test_wrong_key_then_device_and_place_from_the_account(init, home):
     site = settings.site
     assert (site.latitude, site.longitude, site.elevation, site.timezone.key) == (46.6, 15.88, 291, "Europe/Ljubljana")
     assert settings.display.units == "imperial"
-    assert init.commands == [("daemon", "install"), ("backfill",)]
+    assert init.commands == [("daemon", "install")]
 
 
 def test_thermometer_is_chosen_and_place_found_by_name(init, home):
     result = init(
-        "99", "LI-COR", KEY, "9", "", "Nowhere", "Radlje, Slovenia", "1", "high", "950 ft", "CEST", "", *DECLINE
+        "99", "LI-COR", KEY, "9", "8-1", "Nowhere", "Radlje, Slovenia", "1", "high", "950 ft", "CEST", "", *DECLINE
     )
     assert all(text in result.output for text in ("Type a number from", "No such place", "not the name of a time zone"))
     settings = load_settings(home)
@@ -106,7 +106,8 @@ def test_outside_icon_d2_the_best_model_is_chosen(init, home):
 
 
 def test_public_station_becomes_the_site(init, home):
-    init("nearest", "53, 8", "", "Berlin", "", *DECLINE, service="brightsky")
+    init("nearest", "53, 8", "", "Berlin", "", "", "n", "y", service="brightsky")
+    assert init.commands == [("backfill",)]
     settings = load_settings(home)
     assert (settings.station.device, settings.site.name, settings.site.latitude) == ("00044", "Near", 52.9)
     assert "Bright Sky" in settings.credit

@@ -105,8 +105,9 @@ def test_upload_that_cannot_be_saved_is_not_acknowledged(url, home):
 
 def test_packet_from_the_future_is_set_aside_even_if_drained_late(url, home, clock):
     now = utc_now()
-    assert [post(url, upload(now + offset)) for offset in (-MINUTE, 9 * HOUR, 0 * MINUTE)] == [200] * 3
+    assert [post(url, upload(now + offset)) for offset in (-MINUTE, 9 * HOUR)] == [200] * 2
     assert "console's clock" in recent_fault(home, now).remedy
+    assert (post(url, upload(now)), recent_fault(home, now)) == (200, None)
     clock.shift(10 * HOUR)
     assert spool.drain(home) == 2
     with reading(home) as db:

@@ -131,6 +131,14 @@ def test_netatmo_keeps_the_new_token_though_the_next_request_fails(station, cloc
     assert {path.stat().st_mode & 0o777 for path in home.state.glob("netatmo-*.json")} == {0o600}
 
 
+def test_netatmo_keeps_the_new_token_of_a_reply_that_lacks_the_rest(station):
+    with pytest.raises(ServiceError):
+        station("netatmo", {"refresh_token": "the-next-one"}).latest()
+    service = RotatingNetatmo()
+    service.refresh = "the-next-one"
+    assert len(station("netatmo", service).latest()) == 1
+
+
 def test_netatmo_token_is_spent_once_by_rivals_and_can_be_replaced(station):
     service = RotatingNetatmo()
     rivals = [station("netatmo", service) for _ in range(4)]
@@ -149,6 +157,11 @@ def test_homeassistant_holds_a_state_but_not_over_a_gap(station):
     [readings] = opened.history(utc_now() - 8 * HOUR, utc_now())
     assert times_of([readings]) == [start, start + 300, *range(start + 1200, start + 1200 + 3 * 3600 + 1, 300)]
     assert (set(readings["temperature"]), set(readings["humidity"])) == ({10, 12}, {99})
+
+
+def test_homeassistant_entity_with_words_does_not_cost_the_temperature(station):
+    histories = [[state("sensor.outdoor_temperature", newest(), 10)], [state("sensor.vane", newest(), "NW", "")]]
+    assert station("homeassistant", histories, wind_direction_entity="sensor.vane").latest()["temperature"] == [10]
 
 
 def test_homeassistant_dead_sensor_is_not_revived_by_the_opening_state(station):
@@ -174,8 +187,9 @@ def test_brightsky_forecasts_are_not_readings(station):
     assert [readings[name][0] for name in ("wind_speed", "solar_radiation", "rain")] == pytest.approx([10, 250, 1.5])
 
 
-def test_brightsky_without_a_device_reads_the_nearest_live_station(station):
+def test_brightsky_without_a_device_stays_with_the_nearest_live_station(station):
     assert station("brightsky", device="").device == "00044"
+    assert station("brightsky", {"sources": []}, device="").device == "00044"
 
 
 def test_weewx_is_read_while_it_writes(configure, home, tmp_path, clock):
