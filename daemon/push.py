@@ -28,6 +28,8 @@ log = logging.getLogger(__name__)
 
 # waitress logs the path of a request that is broken off, and an Ambient console puts its key there.
 logging.getLogger("waitress").addFilter(lambda record: "while serving" not in record.getMessage())
+# It also warns of each request that has to wait its turn.
+logging.getLogger("waitress.queue").setLevel(logging.ERROR)
 
 
 class Receiver:
