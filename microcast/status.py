@@ -88,7 +88,7 @@ def status_text(status: Status, settings: Settings, now: datetime) -> str:
 
     def describe(job: JobHealth) -> str:
         if not job.error or not job.failed_at:
-            return f"done {age(job.last_success)}" if job.last_success else "not done yet"
+            return f"ok, {age(job.last_success)}" if job.last_success else "no result yet"
         again = f" Next try: {moment(job.next_try, zone)}." if job.next_try and health.running else ""
         return f"failed {age(job.failed_at)}. {job.error}{again}"
 

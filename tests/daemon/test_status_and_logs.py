@@ -1,0 +1,102 @@
+import json
+import logging
+import subprocess
+import sys
+from itertools import islice
+
+import pytest
+from microcast.daemon import logs
+
+from microcast.health import Health, JobHealth, Progress, daemon_lock, read_health, write_health
+from microcast.issued import Forecast, ForecastHour
+from microcast.series import Series
+from microcast.status import read_status, status_json, status_text
+from microcast.store.database import writing
+from microcast.store.forecasts import add_forecasts
+from microcast.store.readings import add_readings
+from microcast.times import DAY, HOUR, floor_hour, iso, utc_now
+
+
+@pytest.fixture
+def status(home, configure, travel):
+    now = utc_now()
+    hours = (ForecastHour(floor_hour(now) + HOUR, 5, 4, 6, 7),)
+    with writing(home) as db:
+        add_readings(db, Series.from_records([(now, {"temperature": 5})]))
+        add_forecasts(db, [Forecast(floor_hour(now), now, "icon_d2", "", "", False, False, 0, {"decay": 1}, hours)])
+
+    def read(later=0 * HOUR, source="licor", running_for=DAY, **jobs):
+        write_health(home, Health(True, 7, now + later - running_for, jobs, {"Past runs": Progress(1, 4)}))
+        with daemon_lock(home):
+            return read_status(home, configure(station={"source": source}), now + later)
+
+    return read
+
+
+def failing(times):
+    return JobHealth(None, utc_now(), "It broke.", times)
+
+
+def test_all_is_well(status, settings):
+    found = status(station=failing(1), outlook=failing(9))
+    text = status_text(found, settings, utc_now())
+    assert (found.exit_code, text.splitlines()[-1]) == (0, "All is well.")
+    assert "Past runs         25 % fetched" in text
+    assert "failed just now. It broke." in text
+    assert json.loads(status_json(found))["last_reading"] == iso(utc_now())
+
+
+def test_what_needs_attention(status):
+    assert (status(station=failing(3)).problems, status(backup=failing(3)).exit_code) == (["Station: It broke."], 1)
+    assert [problem.split(".")[0] for problem in status(4 * HOUR).problems] == [
+        "There is no recent forecast",
+        "The station is silent",
+    ]
+    assert len(status(4 * HOUR, source="none").problems) == 1
+    assert status(4 * HOUR, running_for=HOUR / 60).exit_code == 0
+
+
+@pytest.mark.parametrize("content", [b"", b"\xff\x00", b"[]", b'{"jobs": 3}', b'{"started_at": "noon"}'])
+def test_a_damaged_health_file_reads_as_none(home, content):
+    home.state.mkdir(parents=True)
+    (home.state / "health.json").write_bytes(content)
+    assert read_health(home) == Health()
+
+
+def test_status_imports_nothing_heavy(status):
+    script = "import atexit, sys; atexit.register(lambda: print(*sys.modules)); import microcast.__main__"
+    done = subprocess.run([sys.executable, "-c", script, "daemon", "status"], capture_output=True, text=True)
+    assert (done.returncode, "not running" in done.stdout) == (3, True)
+    assert not {"numpy", "pandas", "requests", "torch"} & set(done.stdout.split())
+
+
+@pytest.fixture
+def log(home, monkeypatch):
+    monkeypatch.setattr(logs, "LARGEST_BYTES", 1000)
+    monkeypatch.setattr(logging.root, "handlers", [])
+    monkeypatch.setattr(logging, "raiseExceptions", True)
+    monkeypatch.setattr("threading.excepthook", None)
+    logs.start_logging(home, ["top/secret key"], to_terminal=False)
+    yield logging.getLogger("microcast.test")
+    logging.root.handlers.pop().close()
+    logging.getLogger("microcast").setLevel(logging.NOTSET)
+    logging.captureWarnings(False)
+
+
+def test_the_log_is_bounded_and_can_be_followed_across_rotations(home, log):
+    log.info("line 0")
+    followed = logs.read_log(home, 1, follow=True)
+    seen = [next(followed)]
+    for batch in range(8):
+        for number in range(1, 21):
+            log.info("line %d", 20 * batch + number)
+        seen += islice(followed, 20)
+    assert [int(line.split()[-1]) for line in seen] == list(range(161))
+    assert list(logs.read_log(home, 20)) == seen[-20:]
+    assert sum(path.stat().st_size for path in home.logs.iterdir()) <= 4000
+
+
+def test_keys_are_struck_out_however_they_are_spelt(home, log):
+    logging.getLogger("library").error("top%2Fsecret%20key top%2Fsecret+key", exc_info=ValueError("top/secret key"))
+    text = logs.log_path(home).read_text()
+    assert (text.count("***"), "secret" in text) == (3, False)

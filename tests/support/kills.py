@@ -1,0 +1,157 @@
+"""Killing the real daemon at random moments of its work, and checking what is left."""
+
+import random
+import threading
+import time
+from collections import Counter
+from contextlib import suppress
+from datetime import timedelta
+
+import psutil
+import requests
+from microcast.daemon.logs import log_path
+
+from microcast.backfill.models import STITCHED
+from microcast.backfill.stage import work_through
+from microcast.forecasting import registry, serving
+from microcast.health import is_running, read_health
+from microcast.jobs import poll_weather_model
+from microcast.series import Series
+from microcast.spans import Span
+from microcast.stations import spool
+from microcast.stations.station import SECOND
+from microcast.store import schema
+from microcast.store.access import connect
+from microcast.store.database import reading, writing
+from microcast.store.gaps import note_asked, runs_of
+from microcast.store.readings import add_readings
+from microcast.times import DAY, HOUR, floor_hour, from_stored, utc_now
+from tests.support.daemons import free_address, running_daemon, wait_until, write_config
+from tests.support.services import garden, times
+
+PHASES = ("polling", "pushing", "migrating", "training")
+
+
+class Campaign:
+    """One home through all the kills. Each phase gives the daemon that kind of work, and kills it once it has begun.
+
+    `cut_short` counts the kills that left the work unfinished.
+    """
+
+    def __init__(self, home, meteo, licor, seed=0):
+        self.home, self.meteo, self.licor, self.random = home, meteo, licor, random.Random(seed)
+        self.acknowledged, self.cut_short = {}, Counter()
+        self.pushed_at = floor_hour(utc_now()) - 5 * DAY
+        self.training_seconds = 2
+        self._configure({})
+        self._plant()
+
+    def kill_while(self, phase):
+        self.cut_short[phase] += getattr(self, f"_{phase}")()
+        self._check()
+
+    def _configure(self, station):
+        self.settings = write_config(self.home, forecast=self.meteo.config, station=station, training={"steps": 20})
+
+    def _plant(self):
+        """A month of history, a tuned LSTM and this hour's forecast."""
+        now = utc_now()
+        hours = times(floor_hour(now) - 30 * DAY, now, HOUR)
+        with writing(self.home) as db:
+            add_readings(db, Series.from_records((hour, {"temperature": garden(hour)}) for hour in hours))
+        poll_weather_model(self.home, self.settings, now)
+        list(work_through(STITCHED, self.home, self.settings, utc_now))
+        serving.train(self.home, self.settings, now)
+        serving.issue_forecast(self.home, self.settings, now)
+
+    def _kill(self, daemon, within):
+        time.sleep(self.random.uniform(0, within))
+        children = psutil.Process(daemon.pid).children()
+        daemon.kill()
+        daemon.wait()
+        wait_until(lambda: not any(map(is_alive, children)))
+
+    def _polling(self):
+        self._configure(self.licor.config)
+        with writing(self.home) as db:
+            db.execute("DELETE FROM asked")
+            db.execute("DELETE FROM model_rows WHERE run_time IS NOT NULL")
+        # The logger turns out to have more readings each time.
+        self.licor.step = timedelta(seconds=self.random.randrange(200, 900))
+        self.licor.requests.clear()
+        began = utc_now()
+        with running_daemon(self.home) as daemon:
+            wait_until(lambda: self.licor.requests, every=0.005)
+            self._kill(daemon, 1)
+        return (read_health(self.home).jobs["model history"].last_success or began) <= began
+
+    def _pushing(self):
+        # As if left from before a restart, so that the daemon is also killed while it empties the spool.
+        self.pushed_at += SECOND
+        spool.append(self.home, self.pushed_at, {"temperature": garden(self.pushed_at)}, utc_now())
+        self.acknowledged[self.pushed_at] = garden(self.pushed_at)
+        address, before = free_address(), len(self.acknowledged)
+        self._configure({"source": "push", "listen": address, "passkey": "console-key"})
+        with running_daemon(self.home) as daemon:
+            console = threading.Thread(target=self._upload, args=(address, daemon))
+            console.start()
+            try:
+                wait_until(lambda: len(self.acknowledged) > before, every=0.005)
+                self._kill(daemon, 0.6)
+            finally:
+                daemon.kill()
+                console.join()
+        return spool.drain(self.home) > 0
+
+    def _upload(self, address, daemon):
+        while daemon.poll() is None:
+            time_sent = self.pushed_at + SECOND
+            fields = {"dateutc": f"{time_sent:%Y-%m-%d %H:%M:%S}", "tempf": f"{garden(time_sent) * 1.8 + 32:.2f}"}
+            with suppress(requests.RequestException):
+                # An upload whose answer was lost is sent again, and must still be stored only once.
+                if requests.post(f"http://{address}/data/report/", fields | {"PASSKEY": "console-key"}, timeout=60).ok:
+                    self.pushed_at, self.acknowledged[time_sent] = time_sent, garden(time_sent)
+            time.sleep(0.01)
+
+    def _migrating(self):
+        self._configure({})
+        with writing(self.home) as db:
+            db.execute("DROP TABLE asked")
+            db.execute("DELETE FROM migrations WHERE version = 4")
+        with running_daemon(self.home) as daemon:
+            wait_until(lambda: read_health(self.home).pid == daemon.pid, every=0.005)
+            self._kill(daemon, 0.4)
+        with connect(self.home, read_only=True, patience=30) as db:
+            return schema.version(db) < schema.FORMAT_VERSION
+
+    def _training(self):
+        self._configure({})
+        registry.write_registry(self.home, registry.Registry(models=registry.read_registry(self.home).models))
+        log_path(self.home).unlink(missing_ok=True)
+        # Training would otherwise wait for the backfill.
+        with writing(self.home) as db:
+            note_asked(db, runs_of("icon_d2"), Span(utc_now() - 40 * DAY, utc_now()), utc_now())
+        with running_daemon(self.home) as daemon:
+            wait_until(lambda: log_path(self.home).exists() and "Training." in log_path(self.home).read_text())
+            self._kill(daemon, self.training_seconds)
+        return registry.read_registry(self.home).tried_at is None
+
+    def _check(self):
+        assert not is_running(self.home)
+        with reading(self.home) as db:
+            schema.read_every_value(db)
+        spool.drain(self.home)
+        with reading(self.home) as db:
+            rows = db.execute("SELECT time, temperature FROM readings").fetchall()
+            repeated = "FROM model_rows GROUP BY run_time, available_at, valid_time HAVING count(*) > 1"
+            assert not db.execute(f"SELECT 1 {repeated}").fetchall()
+        stored = {from_stored(time): temperature for time, temperature in rows}
+        assert len(stored) == len(rows)
+        assert all(abs(stored[time] - value) < 0.02 for time, value in self.acknowledged.items())
+        assert serving.load_networks(self.home, self.settings)[0].tuned
+
+
+def is_alive(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() != psutil.STATUS_ZOMBIE
+    return False
