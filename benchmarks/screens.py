@@ -47,14 +47,15 @@ class Terminal:
     def __init__(self, keyboard: int, pid: int) -> None:
         self.keyboard, self.pid = keyboard, pid
 
-    def seconds_until(self, text: str, keys: str = "") -> float:
-        began, written = time.perf_counter(), b""
+    def seconds_until(self, text: str, keys: str = "") -> tuple[float, float]:
+        """By the clock, and of processor time."""
+        began, used, written = time.perf_counter(), self._processor_seconds(), b""
         os.write(self.keyboard, keys.encode())
         while text.encode() not in written:
             if not select.select([self.keyboard], [], [], 30)[0]:
                 sys.exit(f"The app never showed {text!r}.")
             written += os.read(self.keyboard, 1 << 16)
-        return time.perf_counter() - began
+        return time.perf_counter() - began, self._processor_seconds() - used
 
     def rest(self, seconds: float) -> float:
         """Gives the share of a core that the app used meanwhile."""
@@ -85,7 +86,7 @@ def running_app(home: Home) -> Iterator[Terminal]:
 
 
 def figures(home: Home, idle: float, runs: int) -> dict[str, str]:
-    seconds: dict[str, list[float]] = {name: [] for name in ("First full screen", *CHANGES)}
+    seconds: dict[str, list[tuple[float, float]]] = {name: [] for name in ("First full screen", *CHANGES)}
     for run in range(runs):
         with running_app(home) as terminal:
             seconds["First full screen"].append(terminal.seconds_until(FIRST_SCREEN))
@@ -95,7 +96,10 @@ def figures(home: Home, idle: float, runs: int) -> dict[str, str]:
                 terminal.rest(0.4)
             if run == 0:
                 share = terminal.rest(idle)
-    found = {name: f"{1000 * statistics.median(times):.0f} ms" for name, times in seconds.items()}
+    found = {}
+    for name, times in seconds.items():
+        wall, processor = (1000 * statistics.median(column) for column in zip(*times, strict=True))
+        found[name] = f"{wall:.0f} ms ({processor:.0f} of processor)"
     found["Idle, share of a core"] = f"{100 * share:.1f} %"
     for layout in ("text", "html", "json"):
         measured = sorted(microcast(home.data, "report", "--format", layout) for _ in range(runs))

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Literal
 
 from rich.table import Table
 from rich.text import Text
-from textual import on
+from textual import on, work
 from textual.app import App, ComposeResult, SystemCommand
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
@@ -35,7 +35,7 @@ from .panes.scorecards import ScorecardsPane
 from .themes import DARK, LIGHT, palette_on
 from .widgets import Choice, notices, prose
 
-_PANES = (NowPane, ScorecardsPane, MicroclimatePane, HistoryPane, OutlookPane, HealthPane)
+_PANES: tuple[type[Pane[Any]], ...] = (NowPane, ScorecardsPane, MicroclimatePane, HistoryPane, OutlookPane, HealthPane)
 _LOOK_EVERY_SECONDS = 2
 _WIDE = 130
 
@@ -91,13 +91,15 @@ class MicrocastApp(App[None]):
         self._recolour()
         self.theme_changed_signal.subscribe(self, lambda _: self.call_after_refresh(self._recolour))
         self.pane.take_focus()
-        self.run_worker(self._load_all)
+        self._load_all()
         self.set_interval(_LOOK_EVERY_SECONDS, self.look)
 
+    @work
     async def _load_all(self) -> None:
         """The first screen first. The others are then ready before they are asked for."""
         for pane in self.panes.values():
             await pane.catch_up()
+            await self.pane.wait_for_refresh()
 
     def source(self) -> Source | None:
         if (settings := self._settings) and self._units:

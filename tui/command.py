@@ -1,5 +1,6 @@
 """`microcast tui`. `microcast --help` imports this module, so the app is imported only when it runs."""
 
+import gc
 import sys
 
 import typer
@@ -18,4 +19,6 @@ def tui() -> None:
 
     from .app import MicrocastApp
 
+    # Otherwise the collector now and then walks through every imported module, in the middle of a key press.
+    gc.freeze()
     MicrocastApp(Home.locate()).run()

@@ -2,11 +2,13 @@
 
 import asyncio
 import time
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import timedelta
 from typing import TYPE_CHECKING, ClassVar, Generic, TypeVar, cast
 
 from rich.text import Text
+from textual import work
 from textual.containers import Vertical
 from textual.geometry import Size
 from textual.widgets import Static
@@ -33,6 +35,8 @@ class Pane(Vertical, Generic[View], can_focus=True):
     HELP: ClassVar[str]
     KEEPS_FOR: ClassVar[timedelta] = timedelta(hours=1)
     """How long the view stays right while nothing is written."""
+    load: Callable[..., View]
+    """Takes a Source and the selection, and runs on a thread."""
 
     def __init__(self) -> None:
         super().__init__(id=self.TITLE, classes="-empty")
@@ -40,6 +44,7 @@ class Pane(Vertical, Generic[View], can_focus=True):
         self.trouble = ""
         self._loaded_from: tuple[Source, object, object] | None = None
         self._rested_at = 0.0
+        self._queued = False
         self._window = Size()
         self._one_load_at_a_time = asyncio.Lock()
 
@@ -51,13 +56,9 @@ class Pane(Vertical, Generic[View], can_focus=True):
     def palette(self) -> Palette:
         return self.microcast.palette
 
-    def selection(self) -> object:
-        """Whatever the owner has chosen that `load` depends on."""
-        return None
-
-    def load(self, source: Source) -> View:
-        """Runs on a thread."""
-        raise NotImplementedError
+    def selection(self) -> tuple[object, ...]:
+        """Whatever the owner has chosen, as further arguments to `load`."""
+        return ()
 
     def show(self, view: View, source: Source) -> None:
         raise NotImplementedError
@@ -95,18 +96,26 @@ class Pane(Vertical, Generic[View], can_focus=True):
             self.redraw()
 
     def reload_soon(self) -> None:
-        self.run_worker(self.catch_up)
+        """While a load waits for the database, one more may queue behind it, but no more."""
+        if not self._queued:
+            self._queued = True
+            self._reload()
+
+    @work
+    async def _reload(self) -> None:
+        await self.catch_up()
 
     async def catch_up(self) -> None:
         """Load the view again if it is out of date."""
         async with self._one_load_at_a_time:
+            self._queued = False
             if (source := self.microcast.source()) is None:
                 return
             written, selection = source.data_version(), self.selection()
             if not self._is_due(source, written, selection):
                 return
             try:
-                self.view = await asyncio.to_thread(self._timed_load, source)
+                self.view = await asyncio.to_thread(self._timed_load, source, selection)
                 self._loaded_from, self.trouble = (source, written, selection), ""
             except (MicrocastError, OSError) as error:
                 self.trouble = str(error)
@@ -123,9 +132,9 @@ class Pane(Vertical, Generic[View], can_focus=True):
         changed = written != written_then or abs(source.now - loaded.now) >= self.KEEPS_FOR
         return changed and time.monotonic() >= self._rested_at
 
-    def _timed_load(self, source: Source) -> View:
+    def _timed_load(self, source: Source, selection: tuple[object, ...]) -> View:
         began = time.thread_time()
-        view = self.load(source)
+        view = self.load(source, *selection)
         # The first load also pays for imports, so it says little about the next.
         self._rested_at = time.monotonic() + _REST * (time.thread_time() - began) if self._loaded_from else 0
         return view

@@ -10,7 +10,7 @@ from microcast.report.palette import TERMINAL, Palette
 DARK = Theme(
     "microcast-dark",
     primary="#4fd6e8",
-    accent="#4fd6e8",
+    warning="#e8c55f",
     foreground="#e3e9f2",
     background="#11161f",
     surface="#171e2a",
@@ -19,7 +19,7 @@ DARK = Theme(
 LIGHT = Theme(
     "microcast-light",
     primary="#00798c",
-    accent="#00798c",
+    warning="#8a6100",
     foreground="#1b2430",
     background="#fbfcfd",
     surface="#f0f3f7",

@@ -9,7 +9,7 @@ from microcast.home import Home
 from microcast.issued import Kind
 from microcast.scoring.totals import Errors, Totals, choose_scores, errors, total
 from microcast.scoring.windows import Windows, load_windows
-from microcast.series import to_stamp
+from microcast.series import from_stamp, to_stamp
 from microcast.store.database import reading
 from microcast.store.scores import load_observed
 from microcast.times import DAY, HOUR, floor_hour
@@ -75,6 +75,8 @@ def _next_whole_hour(time: datetime) -> datetime:
 
 
 def _by_day(windows: Windows, start: datetime, end: datetime, zone: ZoneInfo) -> dict[date, Errors]:
-    first, last = (time.astimezone(zone).toordinal() for time in (_next_whole_hour(start), end - end.resolution))
+    """From the first scored day on, so that a generous --from adds no page of dashes."""
+    began = max(_next_whole_hour(start), from_stamp(windows.valid_time[0, 0]))
+    first, last = (time.astimezone(zone).toordinal() for time in (began, end - end.resolution))
     days = map(date.fromordinal, range(first, last + 1))
     return {day: errors(windows.within(midnight(day, zone), midnight(day + DAY, zone))) for day in days}

@@ -42,12 +42,12 @@ def gain_interval(errors: Floats, reference_errors: Floats, times: Stamps) -> Ga
     seconds = times[known].astype("datetime64[s]").view(np.int64)
     hour = (seconds - seconds.min()) // 3600
     occupied = np.bincount(hour) > 0
-    days = np.count_nonzero(np.bincount(np.flatnonzero(occupied) // 24))
+    days = len(np.unique(np.flatnonzero(occupied) // 24))
     # Blocks are equally full, so that a stray hour makes none of its own. Long records get blocks of several days,
     # which hold a spell of weather together.
     blocks = min(days, max(_ENOUGH_BLOCKS, round(days ** (2 / 3))))
     block = ((np.cumsum(occupied) - 1) * blocks // occupied.sum())[hour]
-    ours, theirs = (np.bincount(block, np.abs(values[known])) for values in (errors, reference_errors))
+    ours, theirs = (np.bincount(block, np.abs(values[known])).astype(float) for values in (errors, reference_errors))
     share, spread = (float(value[0]) for value in _ratio_and_standard_error(ours[None], theirs[None]))
     if days < LEAST_DAYS or math.isnan(share):
         return Gain(1 - share, math.nan, math.nan)

@@ -55,7 +55,7 @@ class Scorecard:
         return self.hours == LEADS
 
 
-def winners(mae: Any, model_mae: Any) -> NDArray[np.str_]:
+def winners(mae: Any, model_mae: Any) -> NDArray[Any]:
     return np.select([mae < model_mae - _TIE, mae > model_mae + _TIE], ["microcast", "model"], "tie")
 
 

@@ -65,7 +65,7 @@ def read_gauges(latest: dict[str, float], hourly: Series, now: datetime, units: 
         if not len(known):
             return Gauge(label, units.format(quantity, value), mark, detail, past.tolist())
         low, high = known.min(), known.max()
-        extremes = f"{units.number(quantity, low)} to {units.number(quantity, high)} in {HOURS} h"
+        extremes = f"{units.number(quantity, low)} to {units.number(quantity, high)}"
         floor = 0 if quantity in ("wind_speed", "rain", "solar_radiation") else low
         levels = (past - floor) / (high - floor or 1)
         return Gauge(label, units.format(quantity, value), mark, detail or extremes, levels.tolist())
@@ -82,6 +82,6 @@ def read_gauges(latest: dict[str, float], hourly: Series, now: datetime, units: 
         gauge("Dew point", "temperature", dew, past_dew),
         gauge("Pressure", "pressure", pressure, day["pressure"], arrow, trend),
         gauge("Wind", "wind_speed", wind, day["wind_speed"], point, gusts),
-        gauge(f"Rain {HOURS} h", "rain", rain, day["rain"], detail="" if math.isnan(rain) else "hour by hour"),
+        gauge(f"Rain {HOURS} h", "rain", rain, day["rain"], detail="" if math.isnan(rain) else "by the hour"),
         gauge("Sun", "solar_radiation", sun, day["solar_radiation"]),
     ]

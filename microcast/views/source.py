@@ -11,7 +11,7 @@ from microcast.home import Home
 from microcast.store.access import log_of
 from microcast.store.database import Connection, reading
 
-_PATIENCE_SECONDS = 0.5
+_PATIENCE_SECONDS = 2.0
 """Enough for one of the daemon's writes. Beyond it, a screen keeps what it has and tries again later."""
 
 

@@ -95,6 +95,7 @@ def test_sorting_and_scrolling_reach_every_window(garden, use_app):
         assert "384 live windows" in await owner.click("All time")
         assert first_row(await owner.press("S"))[:4] == ["Sun", "25", "Oct", "19:00"]
         assert "Wed 28 Oct 00:00" in await owner.press("ctrl+end", "ctrl+end", *["down"] * 6)
+        assert "Sun 25 Oct 20:00" in await owner.press("u", "ctrl+home")
         # An undefined r comes last whichever way the column is sorted.
         assert first_row(await owner.press("s", "s", "s", "s"))[7] == "1.00"
         assert float(first_row(await owner.press("S"))[7]) < 1

@@ -23,6 +23,7 @@ from ..widgets import prose
 
 class HealthPane(Pane[HealthView]):
     TITLE = "Health"
+    load = staticmethod(load_health)
     HELP = (
         "What the daemon last did, and what it is still fetching. The weights are each method's share of the latest "
         "forecast; they follow recent errors. `microcast doctor` looks deeper, and `microcast daemon logs` has the log."
@@ -36,9 +37,6 @@ class HealthPane(Pane[HealthView]):
                 panel = Static(id=title.lower(), classes="panel")
                 panel.border_title = title
                 yield panel
-
-    def load(self, source: Source) -> HealthView:
-        return load_health(source)
 
     def show(self, view: HealthView, source: Source) -> None:
         self.say_empty("")

@@ -25,6 +25,7 @@ _EMPTY = (
 
 class HistoryPane(Pane[HistoryView]):
     TITLE = "History"
+    load = staticmethod(load_history)
     HELP = (
         "The station's readings, without those that quality control flagged. Over a year or more, the line is the "
         "mean and the shading runs from the lowest value to the highest. The mouse wheel zooms."
@@ -54,9 +55,6 @@ class HistoryPane(Pane[HistoryView]):
     def selection(self) -> tuple[str, timedelta | None, datetime | None]:
         length = SPANS[self._span.chosen]
         return VARIABLES[self._variable.chosen], length, self._end if length else None
-
-    def load(self, source: Source) -> HistoryView:
-        return load_history(source, *self.selection())
 
     def show(self, view: HistoryView, source: Source) -> None:
         self.say_empty("" if view.plot else _EMPTY.format(view.title))

@@ -24,6 +24,7 @@ _LEARNING = (
 
 class MicroclimatePane(Pane[MicroclimateView]):
     TITLE = "Microclimate"
+    load = staticmethod(load_microclimate)
     HELP = (
         f"The mean of the station minus the weather model, over up to {YEARS} years. Red with a plus: the station is "
         "warmer. Blue with a minus: it is colder. A dot: too few hours to say. Sky and wind are the weather model's. "
@@ -36,9 +37,6 @@ class MicroclimatePane(Pane[MicroclimateView]):
             yield Static(id="findings")
             yield Static(id="months", classes="panel")
             yield Static(id="skies", classes="panel")
-
-    def load(self, source: Source) -> MicroclimateView:
-        return load_microclimate(source)
 
     def show(self, view: MicroclimateView, source: Source) -> None:
         self.say_empty("" if view.by_month else _LEARNING)
@@ -91,7 +89,7 @@ class MicroclimatePane(Pane[MicroclimateView]):
 
     def _heat(self, strength: float) -> str:
         palette = self.palette
-        colour = palette.bad if strength > 0 else palette.frost
         if not palette.background:
-            return f"{colour} {'bold' if abs(strength) > 0.5 else '' if abs(strength) > 0.25 else 'dim'}".strip()
+            return "bold" if abs(strength) > 0.5 else "" if abs(strength) > 0.25 else "dim"
+        colour = palette.bad if strength > 0 else palette.frost
         return f"{palette.station} on {mix(palette.background, colour, 0.62 * min(abs(strength), 1))}"

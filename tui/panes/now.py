@@ -23,7 +23,7 @@ from microcast.report.forecast_text import (
 )
 from microcast.report.text import errors_table
 from microcast.times import DAY
-from microcast.views.conditions import Gauge
+from microcast.views.conditions import HOURS, Gauge
 from microcast.views.now import NowView, load_now
 from microcast.views.source import Source
 
@@ -40,6 +40,7 @@ _LEARNING = "Still learning: leave the daemon running, and scores appear within 
 
 class NowPane(Pane[NowView]):
     TITLE = "Now"
+    load = staticmethod(load_now)
     HELP = (
         "The small graphs cover the last 24 hours. The chart shows the past 12 hours and the next 12: four readings "
         "in five should fall inside the band. The line under the forecast says how the last 7 days' forecasts fared."
@@ -50,7 +51,8 @@ class NowPane(Pane[NowView]):
         yield Static("Loading…", classes="empty")
         with Vertical(classes="body"):
             yield Static(id="warnings")
-            with Horizontal(id="conditions", classes="panel"):
+            with Horizontal(id="conditions", classes="panel") as conditions:
+                conditions.border_subtitle = f"graphs and ranges: last {HOURS} hours"
                 yield Digits(id="temperature")
                 yield Grid(*(Drawing() for _ in range(6)), id="gauges")
             with Vertical(id="forecast", classes="panel"):
@@ -59,9 +61,6 @@ class NowPane(Pane[NowView]):
                 with Horizontal():
                     yield Drawing(id="chart")
                     yield Drawing(id="hours")
-
-    def load(self, source: Source) -> NowView:
-        return load_now(source)
 
     def show(self, view: NowView, source: Source) -> None:
         settings, now, palette, forecast = source.settings, source.now, self.palette, view.forecast
@@ -122,10 +121,12 @@ class NowPane(Pane[NowView]):
 
         def draw(size: Size) -> RenderableType:
             table = forecast_table(thinned(hours, size.height - 1), settings, palette, narrow=not wide)
-            if not (view.week and wide and size.height >= 28):
+            if not (view.week and wide and size.height >= 20):
                 return table
             heading = f"\nTypical miss in those 7 days, {source.units.unit('difference').label}"
-            leads = errors_table("Lead", wording.by_lead(view.week), settings, palette, (size.width - 20) // 2)
+            step = 1 if size.height >= 28 else 2 if size.height >= 22 else 3
+            rows = dict(list(wording.by_lead(view.week).items())[step - 1 :: step])
+            leads = errors_table("Lead", rows, settings, palette, (size.width - 20) // 2)
             return Group(table, Text(heading, palette.muted), leads)
 
         drawing = self.query_one("#hours", Drawing)

@@ -24,6 +24,7 @@ _NOT_IN_DEMO = "The demo makes none. With your own station, the daemon makes the
 
 class OutlookPane(Pane[dict[Range, Outlook]]):
     TITLE = "Outlook"
+    load = staticmethod(lambda source: load_outlooks(source.home))
     HELP = (
         "Longer ranges, refreshed daily. Each uses whichever method did best on your own record, and says when that "
         "is no better than climatology: the usual value for the time of year."
@@ -39,9 +40,6 @@ class OutlookPane(Pane[dict[Range, Outlook]]):
             with Horizontal(id="ahead"):
                 yield Drawing()
                 yield VerticalScroll(Static(id="points"))
-
-    def load(self, source: Source) -> dict[Range, Outlook]:
-        return load_outlooks(source.home)
 
     def show(self, view: dict[Range, Outlook], source: Source) -> None:
         name, settings, palette = _RANGES[self.query_one(Choice).chosen], source.settings, self.palette

@@ -28,6 +28,7 @@ from .window_table import WindowTable
 
 class ScorecardsPane(Pane[ScorecardsView]):
     TITLE = "Scorecards"
+    load = staticmethod(load_scorecards)
     HELP = (
         "Each row is one 12-hour forecast against what the station then measured. MAE is the typical miss; r is 1 "
         "when the curve had the right shape, and a dash when it is undefined. * marks a window with hours missing or "
@@ -54,11 +55,8 @@ class ScorecardsPane(Pane[ScorecardsView]):
                 yield Drawing(id="leads", classes="panel")
             yield WindowTable(classes="panel")
 
-    def selection(self) -> object:
-        return self._kind
-
-    def load(self, source: Source) -> ScorecardsView:
-        return load_scorecards(source, self._kind)
+    def selection(self) -> tuple[Kind | None]:
+        return (self._kind,)
 
     def show(self, view: ScorecardsView, source: Source) -> None:
         with self.prevent(Choice.Changed):

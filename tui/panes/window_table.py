@@ -53,7 +53,7 @@ class WindowTable(DataTable[Text]):
         self._order = view.rows(period, self._column, descending=self._descending).tolist()
         self.border_title = count(len(self._order), f"{view.kind} window")
         self.clear(columns=True)
-        model = short_label(source.settings)
+        model = self._model_name(source)
         headings = {"start": Text("\nFrom"), "hours": Text("\nHours")}
         for name in ("MAE", "r", "MSE", "Bias") if self._wide else ("MAE", "r"):
             headings[f"microcast_{name.lower()}"] = Text(f"microcast\n{name}", palette.microcast, justify="right")
@@ -66,11 +66,16 @@ class WindowTable(DataTable[Text]):
         self._add_rows(cursor + self.app.size.height)
         self.move_cursor(row=cursor)
 
+    def _model_name(self, source: Source) -> str:
+        """It stands in three columns, for which 80 characters have little room."""
+        name = short_label(source.settings)
+        return name if self._wide or len(name) <= len("ICON-D2") else "model"
+
     def _add_rows(self, rows: int) -> None:
         if not self._shown:
             return
         view, _, source, palette = self._shown
-        zone, model = source.settings.site.timezone, short_label(source.settings)
+        zone, model = source.settings.site.timezone, self._model_name(source)
         winners = {"microcast": Text("microcast", palette.good), "model": Text(model, palette.bad), "tie": Text("tie")}
         for row in self._order[self.row_count : self.row_count + rows]:
             card = scorecard(view.windows, row)
@@ -86,7 +91,8 @@ class WindowTable(DataTable[Text]):
 
     def watch_scroll_y(self, old_value: float, new_value: float) -> None:
         super().watch_scroll_y(old_value, new_value)
-        if new_value + self.size.height + 5 > self.row_count:
+        # Only downwards: clearing the table scrolls it to the top while it has no columns to fill.
+        if new_value > old_value and new_value + self.size.height + 5 > self.row_count:
             self._add_rows(self.app.size.height)
 
     def _sort_by(self, column: str) -> None:
@@ -129,7 +135,9 @@ class WindowScreen(ModalScreen[None]):
             dialog.border_title = (
                 f"{view.kind.title()} forecast, {moment(card.start, zone)} to {moment(card.end, zone)}"
             )
-            dialog.border_subtitle = "" if card.complete else f"incomplete: {card.hours} of {LEADS} hours"
+            notes = ["optimistic: stitched runs"] if view.windows.stitched[row] else []
+            notes += [] if card.complete else [f"incomplete: {card.hours} of {LEADS} hours"]
+            dialog.border_subtitle = " · ".join(notes)
             yield chart
             yield Static(scores_table(card.microcast, card.model, settings, palette), id="window-scores")
         yield Footer(show_command_palette=False)
