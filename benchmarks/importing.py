@@ -142,7 +142,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--years", type=float, default=10)
     parser.add_argument("--weectl", type=Path, help="WeeWX's command; without it the comparison is left out")
-    parser.add_argument("--weewx-rows", type=int, default=131_400, help="by default a quarter of a year")
+    parser.add_argument("--weewx-rows", type=int, default=20_160, help="by default a fortnight")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         results = list(large_file(Path(scratch), options.years))

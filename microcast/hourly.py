@@ -15,7 +15,7 @@ Summary = Callable[[Floats, Integers], Floats]
 
 
 def _latest(values: Floats, starts: Integers) -> Floats:
-    return values[np.append(starts[1:], len(values)) - 1]
+    return np.asarray(values[np.append(starts[1:], len(values)) - 1])
 
 
 def _mean(values: Floats, starts: Integers) -> Floats:

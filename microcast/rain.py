@@ -10,7 +10,7 @@ LONGEST_GAP_SECONDS = 3 * 3600
 
 def _heaviest(seconds: Integers) -> Floats:
     """The most mm that can fall since the reading before: 34 in five minutes, 105 in an hour."""
-    return 5 + 100 * np.sqrt(np.diff(seconds, prepend=seconds[:1]) / 3600)
+    return np.asarray(5 + 100 * np.sqrt(np.diff(seconds, prepend=seconds[:1]) / 3600))
 
 
 def _rises(seconds: Integers, totals: Floats) -> Floats:

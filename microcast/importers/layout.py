@@ -128,6 +128,7 @@ def _columns(header: Sequence[Sequence[str]], width: int) -> list[Column]:
         above, best, *below = best, *below
     # Merged cells leave a group's name over its first column only.
     merged = _filled(above) < 0.7 * _filled(best)
-    groups = accumulate(above, lambda group, cell: cell or group) if merged else above
+    spread: list[str] = list(accumulate(above, lambda group, cell: cell or group))
+    groups = spread if merged else above
     names = (" ".join(filter(None, parts)) for parts in zip(best, *below, strict=True))
     return [Column(name, group) if name else Column(own) for name, group, own in zip(names, groups, above, strict=True)]

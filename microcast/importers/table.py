@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from io import TextIOWrapper
 from itertools import islice
 from pathlib import Path
 
@@ -48,7 +49,7 @@ class Table:
     def blocks(self, wanted: Sequence[int]) -> Iterator[dict[int, pl.Series]]:
         size, rows = self._path.stat().st_size, 0
         self.broken_lines = 0
-        with self._path.open(encoding=self._encoding, errors="replace") as file:
+        with self._path.open("rb") as raw, TextIOWrapper(raw, self._encoding, errors="replace") as file:
             list(islice(file, self._layout.first_data_line))
             while text := file.read(BLOCK_CHARACTERS) + file.readline(HEAD_CHARACTERS):
                 lines = self._whole_lines(text.replace("\0", "").replace("\ufeff", ""))
@@ -56,7 +57,7 @@ class Table:
                     raise MicrocastError(f"It has more than {MOST_ROWS:,} rows.", "Import it in smaller parts.")
                 if len(lines):
                     yield self._split(lines, sorted(set(wanted)))
-                self._progress(file.buffer.tell() / size)
+                self._progress(raw.tell() / size)
 
     def _whole_lines(self, text: str) -> pl.Series:
         separator = self._layout.separator

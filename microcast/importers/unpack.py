@@ -135,10 +135,10 @@ def _sheets(file: Document, text: Path) -> Iterator[Document]:
     try:
         with (
             file.path.open("rb") as opened,
-            CalamineWorkbook.from_filelike(opened, load_merged_cells=False) as workbook,
+            CalamineWorkbook.from_filelike(opened) as workbook,
         ):
             for name in workbook.sheet_names:
-                sheet = workbook.get_sheet_by_name(name)
+                sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
                 with text.open("w", encoding="utf-8-sig", newline="") as output:
                     rows = sheet.iter_rows() if sheet.height else ()
                     csv.writer(output, delimiter="\t").writerows(map(_cell_text, row) for row in rows)

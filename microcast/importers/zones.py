@@ -1,6 +1,7 @@
 """From a console's wall clock to UTC, through both changes of the clocks."""
 
 from datetime import tzinfo
+from typing import Literal
 
 import numpy as np
 import polars as pl
@@ -48,9 +49,9 @@ def to_utc(local: Stamps, zone: tzinfo, *, certain: bool) -> Stamps:
     return time
 
 
-def _placed(local: Stamps, zone: tzinfo, which: str) -> Stamps:
+def _placed(local: Stamps, zone: tzinfo, which: Literal["earliest", "latest"]) -> Stamps:
     clock = pl.Series(local.astype("datetime64[ms]"))
-    placed = clock.dt.replace_time_zone(str(zone), ambiguous=pl.lit(which), non_existent="null")
+    placed = clock.dt.replace_time_zone(str(zone), ambiguous=which, non_existent="null")
     return placed.dt.convert_time_zone("UTC").dt.replace_time_zone(None).to_numpy().astype("datetime64[s]")
 
 

@@ -1,9 +1,13 @@
+from zoneinfo import ZoneInfo
+
 import pytest
 
 from microcast.importers import import_readings
 from microcast.importers.options import Options
+from microcast.importers.reader import read_file
 from microcast.store.database import reading
 from microcast.store.readings import load_readings
+from microcast.times import utc_now
 
 
 @pytest.fixture
@@ -19,9 +23,9 @@ def write(tmp_path):
 
 @pytest.fixture
 def stored(home):
-    def load():
+    def load(loader=load_readings):
         with reading(home) as db:
-            return load_readings(db)
+            return loader(db)
 
     return load
 
@@ -43,10 +47,6 @@ def take(home, settings, write):
 @pytest.fixture
 def parse(write):
     """Read a file without storing it."""
-    from zoneinfo import ZoneInfo
-
-    from microcast.importers.reader import read_file
-    from microcast.times import utc_now
 
     def read(content, zone="Europe/Ljubljana"):
         return read_file(write(content), Options(), ZoneInfo(zone), utc_now(), lambda share: None)

@@ -1,6 +1,7 @@
 """Situations that have broken other station software."""
 
 from datetime import UTC, datetime
+from functools import partial
 
 import numpy as np
 import pytest
@@ -20,12 +21,8 @@ def rain_log(column, totals, **more):
 
 
 @pytest.fixture
-def hourly(home):
-    def load():
-        with reading(home) as db:
-            return load_hourly(db)
-
-    return load
+def hourly(stored):
+    return partial(stored, load_hourly)
 
 
 def test_both_copies_of_the_repeated_hour_are_kept(take, stored):
