@@ -100,7 +100,7 @@ def test_from_the_services_to_the_screens(home, microcast, query, tmp_path, monk
 
     issued = [value for (value,) in query("SELECT temperature FROM forecast_hours ORDER BY origin, lead")]
     assert f"{min(issued[12:]):.1f}" in now_screen
-    print(now_screen, scores_screen)
+    assert f"{80 - garden(MORNING):.0f} %" in now_screen
 
     night = times(EVENING + HOUR, EVENING + 12 * HOUR, HOUR)
     observed = [garden(hour) for hour in night]

@@ -64,6 +64,7 @@ def test_a_damaged_health_file_reads_as_none(home, content):
 
 
 def test_status_imports_nothing_heavy(status):
+    status()
     script = "import atexit, sys; atexit.register(lambda: print(*sys.modules)); import microcast.__main__"
     done = subprocess.run([sys.executable, "-c", script, "daemon", "status"], capture_output=True, text=True)
     assert (done.returncode, "not running" in done.stdout) == (3, True)
