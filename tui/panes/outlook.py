@@ -33,7 +33,7 @@ class OutlookPane(Pane[dict[Range, Outlook]]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("p", "period", "Period", tooltip="The next range")]
 
     def compose(self) -> ComposeResult:
-        yield Horizontal(Choice(_RANGES, "15 days"), classes="choices")
+        yield Horizontal(Choice(_RANGES, "Next day"), classes="choices")
         yield Static("Loading…", classes="empty")
         with Vertical(classes="body panel"):
             yield Static(id="notes")
