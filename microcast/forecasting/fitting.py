@@ -88,7 +88,8 @@ def fit(
     schedulers = torch.optim.lr_scheduler
     cycle = plateau = None
     if recipe.schedule == "one_cycle":
-        cycle = schedulers.OneCycleLR(optimiser, recipe.learning_rate, recipe.epochs * steps, pct_start=0.1)
+        length = max(recipe.epochs * steps, 11)  # At 10 the warm-up has no length, and torch divides by that.
+        cycle = schedulers.OneCycleLR(optimiser, recipe.learning_rate, length, pct_start=0.1)
     elif recipe.schedule == "plateau":
         plateau = schedulers.ReduceLROnPlateau(optimiser, factor=0.5, patience=(recipe.patience or 10) // 3)
 

@@ -31,11 +31,9 @@ class Calendar:
         midnights = np.array([datetime.combine(day, time.min, zone).timestamp() for day in dates.tolist()], np.int64)
         return cls(dates, -((hours.time[0] - midnights.astype("datetime64[s]")) // ONE_HOUR))
 
-    def day_of(self, rows: Integers) -> Integers:
-        return np.searchsorted(self.starts, rows, side="right") - 1
-
     def hour_of(self, rows: Integers) -> Integers:
-        return rows - self.starts[self.day_of(rows)]
+        """Counted back from the next midnight, so that 23 is a day's last hour also when the clocks change."""
+        return 24 - (self.starts[np.searchsorted(self.starts, rows, side="right")] - rows)
 
     def by_day(self, values: Floats) -> Floats:
         """(days, 25), which holds the day on which the clocks go back. Shorter days end in NaN."""

@@ -8,7 +8,6 @@ from importlib.metadata import version
 import numpy as np
 
 from microcast.config import Settings
-from microcast.errors import NotEnoughDataError
 from microcast.home import Home
 from microcast.outlook import day
 from microcast.outlook.calendar import Calendar
@@ -50,7 +49,7 @@ def live_record(home: Home, settings: Settings, name: Range, now: datetime) -> R
         return record
     issue = day.latest_issue(record.hours, record.zone)
     if issue is None:
-        raise NotEnoughDataError("`outlook day` needs a reading at least every three hours.", record.remedy)
+        return record  # It has no case either, and will be found too short.
     hour = int(Calendar.of(record.hours, record.zone).hour_of(np.array([issue]))[0])
     record = replace(record, hours=record.hours.take(slice(issue + 1)), hour=hour)
     return with_neighbours(home, settings, record, only_current=True)
