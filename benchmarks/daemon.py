@@ -44,17 +44,18 @@ def measure(days: int, folder: Path) -> list[object]:
             meteo.requests.clear()
             with running_daemon(home) as daemon:
                 wait_until(lambda: meteo.requests, every=0.01)
-                began = time.perf_counter()
+                process = psutil.Process(daemon.pid)
+                began, spent = time.perf_counter(), sum(process.cpu_times()[:4])
                 wait_until(lambda: read_health(home).jobs["forecast"].last_success)
-                cycles.append(time.perf_counter() - began)
+                cycles.append((time.perf_counter() - began, sum(process.cpu_times()[:4]) - spent))
                 jobs = wait_for_jobs(home)
                 assert not any(job.error for job in jobs.values()), jobs
                 time.sleep(1)
-                process = psutil.Process(daemon.pid)
                 idle.append(process.memory_info().rss / 2**20)
                 torch = any("torch" in part.path for part in process.memory_maps())
                 status = min(microcast(home.data, "status").seconds for _ in range(2))
-        return [days, f"{min(cycles):.2f} s", f"{max(idle):.0f} MB", torch, f"{status:.2f} s", stop(home, meteo)]
+        cycle = "{:.2f} s ({:.2f} s of CPU)".format(*min(cycles))
+        return [days, cycle, f"{max(idle):.0f} MB", torch, f"{status:.2f} s", stop(home, meteo)]
 
 
 def stop(home: Home, meteo: FakeOpenMeteo) -> str:

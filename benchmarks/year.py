@@ -13,9 +13,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 import psutil
-from microcast.daemon.logs import start_logging
 
 from benchmarks.measure import print_table
+from microcast.daemon.logs import start_logging
 from microcast.home import Home
 from microcast.times import DAY, HOUR
 from tests.support.fast_clock import FastDaemon, Trouble

@@ -1,5 +1,6 @@
 """Work that needs torch runs as a command in a child process, so that its memory and its crashes stay there."""
 
+import logging
 import os
 import signal
 import subprocess
@@ -9,6 +10,8 @@ from contextlib import suppress
 from datetime import timedelta
 
 from microcast.errors import MicrocastError
+
+log = logging.getLogger(__name__)
 
 
 class Children:
@@ -53,6 +56,8 @@ class Children:
             raise ChildCrashError(name, complaint)
         if child.returncode:
             raise MicrocastError(" ".join(complaint.splitlines()[-2:]) or f"{name} failed.")
+        for line in complaint.splitlines()[-20:]:
+            log.info("%s: %s", name, line)
         return printed
 
     def end(self) -> None:

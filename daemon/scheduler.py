@@ -136,8 +136,10 @@ class Scheduler:
 
 
 def back_off(job: Job, earlier_failures: int, error: Exception, now: datetime) -> Span:
-    """Twice as long each time, but with a try before every hourly forecast, unless the service says otherwise."""
-    first, longest = (15 * MINUTE, DAY) if job.heavy else (MINUTE, max(job.interval, HOUR))
+    """Twice as long each time. Even a failing service is tried before every hourly forecast, unless it forbids that."""
+    first, longest = (15 * MINUTE, DAY) if job.heavy else (MINUTE, job.interval)
+    if isinstance(error, ServiceError):
+        longest = max(longest, HOUR)
     until = min(now + first * 2 ** min(earlier_failures, 12), slot_start(now, longest) + longest)
     if isinstance(error, ServiceError) and error.retry_after:
         until = max(until, now + timedelta(seconds=min(error.retry_after, DAY.total_seconds())))

@@ -8,16 +8,18 @@ import tomlkit
 
 from microcast.backfill.readings import covered, source_of, steps_within
 from microcast.config import Settings, load_settings
-from microcast.errors import NotEnoughDataError, ServiceError
+from microcast.errors import NotEnoughDataError, ServiceError, StoreBusyError
 from microcast.files import write_atomically
 from microcast.home import Home
 from microcast.nwp import choose_model
 from microcast.nwp.client import NotCoveredError
 from microcast.nwp.hourly import ModelSource
 from microcast.nwp.runs import ClockBehindError, can_forecast, poll_model
-from microcast.series import from_stamp
+from microcast.series import Series, from_stamp
 from microcast.spans import Span
 from microcast.stations import open_station, spool
+from microcast.stations.fields import Values
+from microcast.stations.station import Station
 from microcast.store import gaps
 from microcast.store.database import reading, writing
 from microcast.store.forecasts import latest_forecast
@@ -32,13 +34,23 @@ CATCH_UP = 2 * DAY
 
 
 def poll_station(home: Home, settings: Settings, now: datetime) -> None:
-    spool.drain(home)
     station = open_station(settings, home)
-    if station is None or not len(readings := station.latest(now)):
-        return
+    if station and len(readings := station.latest(now)):
+        try:
+            _store_latest(home, station, readings, now)
+        except StoreBusyError:
+            # Not every service has a history from which to fetch it again.
+            newest = readings.take(slice(-1, None))
+            values: Values = {name: float(column[0]) for name, column in newest.values.items()}
+            spool.append(home, from_stamp(newest.time[0]), values, now)
+            raise
+    spool.drain(home)
+
+
+def _store_latest(home: Home, station: Station, readings: Series, now: datetime) -> None:
     oldest = min(from_stamp(readings.time.min()), now)
     # A service that gives one reading at a time has given all that polling can have since the poll before.
-    since = oldest - 1.5 * timedelta(minutes=settings.station.poll_minutes)
+    since = oldest - 1.5 * timedelta(minutes=station.config.poll_minutes)
     with writing(home) as db:
         resumed = not gaps.has_readings_from(db, oldest - HOUR)
         add_readings(db, readings, now)
@@ -70,7 +82,7 @@ def move_to_covering_model(home: Home, settings: Settings, error: NotCoveredErro
         raise error
     config = tomlkit.parse(home.config.read_text(encoding="utf-8-sig"))
     if config.setdefault("forecast", {}).get("model") != model:
-        config["forecast"]["model"] = model  # type: ignore[index]
+        config["forecast"]["model"] = model
         write_atomically(home.config.resolve(), tomlkit.dumps(config).encode())
     settings = load_settings(home)
     if settings.forecast.model != model:

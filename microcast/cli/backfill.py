@@ -57,8 +57,10 @@ def backfill() -> None:
 
 def _attempt(stage: Stage, home: Home, settings: Settings) -> ServiceError | None:
     """One service's failure is given back, so that the others can still be asked."""
-    stored, failure, progress, waited_at = 0, None, Progress(0, 0), None
-    with ProgressBar(console=Console(stderr=True), transient=True) as bar:
+    failure: ServiceError | None = None
+    stored, progress, waited_at = 0, Progress(0, 0), None
+    console = Console(stderr=True)
+    with ProgressBar(console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task(stage.name, total=None)
         while True:
             try:

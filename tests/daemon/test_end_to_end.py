@@ -9,10 +9,10 @@ from datetime import UTC, datetime
 
 import psutil
 import pytest
-from microcast.daemon.logs import log_path
-from microcast.tui.app import MicrocastApp
 
+from microcast.daemon.logs import log_path
 from microcast.times import HOUR, iso
+from microcast.tui.app import MicrocastApp
 from tests.screens.conftest import Owner
 from tests.support.daemons import running_daemon, wait_for_jobs, write_config
 from tests.support.services import FakeLicor, FakeOpenMeteo, garden, modelled, times

@@ -2,7 +2,9 @@
 
 from datetime import UTC, datetime
 
+from microcast.forecasting.registry import serving_model
 from microcast.times import HOUR
+from tests.support.daemons import running_daemon, wait_until
 from tests.support.fast_clock import FastDaemon, Trouble
 
 
@@ -17,10 +19,15 @@ def test_days_of_outages_and_a_clock_change_leave_no_gap(home):
         assert len(daemon.stored("SELECT origin FROM forecasts")) == 8
 
 
-def test_kills_lose_nothing(home, meteo, licor):
+def test_kills_and_a_damaged_model_lose_nothing(home, meteo, licor):
     from tests.support.kills import PHASES, Campaign
 
     campaign = Campaign(home, meteo, licor)
     for phase in PHASES:
         campaign.kill_while(phase)
     assert campaign.acknowledged
+
+    for weights in home.models.glob("*.safetensors"):
+        weights.write_bytes(weights.read_bytes()[:100])
+    with running_daemon(home):
+        wait_until(lambda: serving_model(home))

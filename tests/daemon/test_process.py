@@ -8,13 +8,14 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
+
 from microcast.daemon.children import Children
 from microcast.daemon.control import stop_daemon, stop_request
 from microcast.daemon.logs import log_path
-
 from microcast.errors import MicrocastError, StoreBusyError
 from microcast.health import Health, is_running, read_health, write_health
 from microcast.jobs import poll_station
+from microcast.stations import spool
 from microcast.store.database import reading, writing
 from microcast.times import HOUR, utc_now
 from tests.support.daemons import running_daemon, wait_until, write_config
@@ -97,6 +98,7 @@ def test_readings_missed_while_a_sql_shell_held_the_database_are_fetched(home, l
         shell.stdout.readline()
         with pytest.raises(StoreBusyError):
             poll_station(home, settings, utc_now() - 5 * HOUR)
+    assert spool.drain(home) == 1
     poll_station(home, settings, now := utc_now())
     assert query("SELECT count(*) FROM readings")[0][0] >= len(licor.held(now - 48 * HOUR, now))
 

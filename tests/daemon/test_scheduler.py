@@ -5,10 +5,10 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from microcast.daemon.journal import Journal
-from microcast.daemon.scheduler import MINUTE, PAST_THE_HOUR, Job, Scheduler, slot_start
 
 from microcast import health
+from microcast.daemon.journal import Journal
+from microcast.daemon.scheduler import MINUTE, PAST_THE_HOUR, Job, Scheduler, slot_start
 from microcast.errors import ServiceError
 from microcast.times import DAY, HOUR, floor_hour
 
@@ -63,8 +63,8 @@ def test_every_polling_interval_has_a_slot_start_with_the_hourly_jobs(seconds, m
 def test_the_station_is_polled_just_before_each_forecast(bench):
     bench.start(bench.job("forecast", after=("station",)), bench.job("station", 25 * MINUTE))
     bench.visit(range(61))
-    assert bench.ran == [*((name, 0) for name in ("station", "forecast")), ("station", 25), ("station", 50),
-                         ("station", 60), ("forecast", 60)]  # fmt: skip
+    assert bench.minutes("station") == [0, 25, 50, 60]
+    assert [name for name, minute in bench.ran if minute % 60 == 0] == 2 * ["station", "forecast"]
 
 
 def test_clock_jumps_neither_stall_nor_pile_up(bench):
@@ -74,12 +74,14 @@ def test_clock_jumps_neither_stall_nor_pile_up(bench):
 
 
 def test_a_failing_job_backs_off_and_stops_no_other(bench):
-    bench.start(bench.job("broken", 5 * MINUTE, raising(ZeroDivisionError("oops"))), bench.job("sound"))
+    down = bench.job("down", 30 * MINUTE, raising(ServiceError("Down.")))
+    bench.start(down, bench.job("broken", 30 * MINUTE, raising(ZeroDivisionError("oops"))), bench.job("sound"))
     bench.visit(range(181))
-    assert bench.minutes("broken") == [0, 1, 3, 7, 15, 31, 60, 120, 180]
+    assert bench.minutes("down") == [0, 1, 3, 7, 15, 31, 60, 120, 180]
+    assert bench.minutes("broken") == [0, 1, 3, 7, 15, 30, 60, 90, 120, 150, 180]
     assert bench.minutes("sound") == [0, 60, 120, 180]
     broken = health.read_health(bench.home).jobs["broken"]
-    assert (broken.failures, broken.next_try) == (9, START + 4 * HOUR)
+    assert (broken.failures, broken.next_try) == (11, START + 3.5 * HOUR)
     assert "ZeroDivisionError: oops" in broken.error
 
 

@@ -5,8 +5,8 @@ import sys
 from itertools import islice
 
 import pytest
-from microcast.daemon import logs
 
+from microcast.daemon import logs
 from microcast.health import Health, JobHealth, Progress, daemon_lock, read_health, write_health
 from microcast.issued import Forecast, ForecastHour
 from microcast.series import Series

@@ -12,7 +12,8 @@ import tomlkit
 from microcast.config import load_settings
 from microcast.files import write_atomically
 from microcast.health import read_health
-from microcast.simulation.valley import SITE
+
+SITE = {"latitude": 46.6, "longitude": 14.3, "elevation": 450, "timezone": "Europe/Vienna", "simulated": True}
 
 
 def write_config(home, **sections):

@@ -9,10 +9,10 @@ from datetime import timedelta
 
 import psutil
 import requests
-from microcast.daemon.logs import log_path
 
 from microcast.backfill.models import STITCHED
 from microcast.backfill.stage import work_through
+from microcast.daemon.logs import log_path
 from microcast.forecasting import registry, serving
 from microcast.health import is_running, read_health
 from microcast.jobs import poll_weather_model
