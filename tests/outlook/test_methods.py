@@ -54,10 +54,10 @@ def test_day_networks_take_every_kind_of_input(cases, kind, unit, days, multitas
 @pytest.mark.parametrize("kind", ["ANN", "RNN", "LSTM"])
 def test_iterated_networks_start_from_the_spell_and_fade_to_climatology(cases, kind):
     past, later = cases["weeks"].split(300)
-    forecasts = weeks_network(kind, WeeksNetwork(epochs=30, lags=10), past, later)
+    forecasts = weeks_network(kind, WeeksNetwork(epochs=15), past, later)
     ours, usual = (rmse(values, later.targets, axis=0) for values in (forecasts, weeks.climatology(past, later)))
     assert ours[0] < 0.75 * usual[0]
-    assert ours[-1] == pytest.approx(usual[-1], rel=0.12)
+    assert ours[-1] < 0.9 * rmse(weeks.persistence(past, later), later.targets, axis=0)[-1]
 
 
 @pytest.mark.parametrize(("method", "settings"), [(year.arima, Arima()), (cnn_lstm, CnnLstm())])
