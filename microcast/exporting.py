@@ -33,13 +33,12 @@ def snapshot(
         return
     home.data.mkdir(parents=True, exist_ok=True)
     with scratch_home(home.data) as scratch:
-        copy = scratch.data / "export.parquet"
         with reading(home) as db:
             if subject == "readings":
-                dump_readings(db, start, end, copy)
+                files = dump_readings(db, start, end, scratch.data)
             else:
-                dump_forecasts(db, kind, start, end, copy)
-        yield pl.scan_parquet(copy, glob=False)
+                files = dump_forecasts(db, kind, start, end, scratch.data)
+        yield pl.scan_parquet(files, glob=False)
 
 
 def write_rows(rows: pl.LazyFrame, output: BinaryIO, *, parquet: bool) -> None:

@@ -5,7 +5,6 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate
 
 from microcast.importers.cells import split_number
 from microcast.importers.dates import split_stamp
@@ -67,9 +66,12 @@ def find_layout(lines: Sequence[str]) -> Layout:
         raise UnusableFileError(f"It has more than {MOST_COLUMNS:,} columns.", "Delete those of other sensors.")
 
     def cells(number: int) -> list[str]:
-        if separator == " " and len(rows[number]) != usual:
-            return _align(lines[number], next(lines[n] for n in range(first, len(rows)) if len(rows[n]) == usual))
-        return rows[number]
+        row = rows[number]
+        if separator != " " or len(row) == usual:
+            return row
+        if number == header and len(row) == usual - 1 and ":" in sample[0][1] and "time" in tags(row[0]):
+            return [row[0], *row]  # One name for a stamp that the space has cut in two.
+        return _align(lines[number], next(lines[n] for n in range(first, len(rows)) if len(rows[n]) == usual))
 
     above = cells(header - 1) if header > 0 and header - 1 not in data and _filled(rows[header - 1]) > 1 else []
     below = [cells(number) for number in range(header + 1, min(first, header + 3)) if _has_words(rows[number])]
@@ -128,7 +130,8 @@ def _columns(header: Sequence[Sequence[str]], width: int) -> list[Column]:
         above, best, *below = best, *below
     # Merged cells leave a group's name over its first column only.
     merged = _filled(above) < 0.7 * _filled(best)
-    spread: list[str] = list(accumulate(above, lambda group, cell: cell or group))
-    groups = spread if merged else above
+    groups = list(above)
+    for place in range(1, width if merged else 0):
+        groups[place] = groups[place] or groups[place - 1]
     names = (" ".join(filter(None, parts)) for parts in zip(best, *below, strict=True))
     return [Column(name, group) if name else Column(own) for name, group, own in zip(names, groups, above, strict=True)]

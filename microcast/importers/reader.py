@@ -22,7 +22,7 @@ from microcast.importers.plausibility import (
     shows_weather,
     stray_stamps,
 )
-from microcast.importers.stamps import StampReader, find_time_columns
+from microcast.importers.stamps import StampReader, find_time_columns, zone_in_title
 from microcast.importers.table import Progress, Table
 from microcast.series import Floats, Mask, Series
 from microcast.units import conversion, to_metric
@@ -62,7 +62,7 @@ class _TableFile:
         values = self._in_metric({name: columns[place] for name, place in places.items()}, places, str(site_zone))
         del columns
         filled = np.logical_or.reduce([~np.isnan(column) for column in values.values()])
-        zone = options.zone or self._stamps.source.zone or declared.zone
+        zone = options.zone or self._stamps.source.zone or zone_in_title(table) or declared.zone
         orders = [options.date_order] if options.date_order else declared.date_orders
         time = self._stamps.finish(filled, orders, zone or site_zone, now.date(), certain=zone is not None)
         if self._stamps.used_zone:

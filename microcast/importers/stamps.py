@@ -73,6 +73,11 @@ def find_time_columns(table: Table) -> TimeColumns:
     raise UnusableFileError("It has no column with dates.", "Give each row a date and time such as 2026-01-31 06:00.")
 
 
+def zone_in_title(table: Table) -> tzinfo | None:
+    line = re.search(r"(?i)(?:time ?zone|zeitzone|times? (?:are )?in)\b.*", table.title)
+    return _zone_named(line[0]) if line else None
+
+
 def _zone_named(label: str) -> tzinfo | None:
     names = re.findall(r"(?i:utc|gmt)(?: ?[+-]\d[\d:]*)?|[A-Za-z]+/[\w/+-]+", label)
     # A spreadsheet may have changed the case.

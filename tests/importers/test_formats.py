@@ -45,6 +45,10 @@ FILES = {
         "7\t15-01-2024 12:00\t30\t45\t21.0\t80\t10.0\t1000.0\t5\t10\tE\t1030\t6.7\t8\t0\t1\t2\t3\t4\t3\t5",
         AIR | {"pressure": 1000, "wind_direction": 90, "rain_counter": 4},
     ),
+    "EasyWeather.dat": (
+        "1, 2024-01-16 10:00:00, 2024-01-15 12:00:00, 30, 45, 21.0, 80, 10.0, 6.7, 8.0, 1000.0, 1030.0, 5.0, 3, 10.0, 5, 4, E" + ", 0" * 18,
+        ALL,
+    ),
     "Ecowitt SD card": (
         "Heure,Température intérieure(℃),Humidité intérieure(%),Température extérieure(℃),Humidité extérieure(%),"
         "Point de rosée(℃),Température ressentie(℃),Vent(km/h),Rafale(km/h),Direction du vent(°),Pression abs.(hpa),"
@@ -136,6 +140,9 @@ def test_language_and_encoding(parse, header):
         'Time, Temp (°C), RH\r"15-Jan-2024 12:00", "10,0", "80"\r',
         "day month year hour minute temperature humidity\n15  1 2024 12  0  10.0  80",
         "Date      |Temp °C|Humidity\n45306.5|1.0E+01|80",
+        "timestamp temperature humidity\n2024-01-15 12:00:00 10.0 80",
+        "Time zone: UTC\nDate,Temp (°C),RH\n2024-01-15 11:00,10,80",
+        "#,Date-Time (CET),Ch:1 - Temperature   (°C),Ch:2 - RH   (%)\n1,01/15/2024 12:00:00,10,80",
         "created_at\ttempf\thumidity\n1705316400000\t50\t80",
         "Date,Hour,Temp (K),RH,Solar (lux)\n20240115,12,283.15,80,9000",
         "Date,Time,Temp (°C),RH\n2024-01-15 00:00:00,12:00:00,10,80",

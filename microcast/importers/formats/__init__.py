@@ -5,9 +5,9 @@ from microcast.importers.formats.cumulus import CUMULUS, CUMULUS_MX
 from microcast.importers.formats.davis import WEATHERLINK_COM, WEATHERLINK_PROGRAM
 from microcast.importers.formats.declaration import Format
 from microcast.importers.formats.dwd import DWD
-from microcast.importers.formats.easyweather import EASYWEATHER, EASYWEATHER_BARE
+from microcast.importers.formats.easyweather import EASYWEATHER, EASYWEATHER_BARE, EASYWEATHER_DAT
 from microcast.importers.formats.ecowitt import ECOWITT_SD, ECOWITT_WEB
-from microcast.importers.formats.hobo import HOBOLINK, HOBOWARE
+from microcast.importers.formats.hobo import HOBOCONNECT, HOBOLINK, HOBOWARE
 from microcast.importers.formats.home_assistant import HOME_ASSISTANT
 from microcast.importers.formats.kma import KMA
 from microcast.importers.formats.netatmo import NETATMO
@@ -29,8 +29,10 @@ FORMATS = (
     DWD,
     EASYWEATHER,
     EASYWEATHER_BARE,
+    EASYWEATHER_DAT,
     ECOWITT_SD,
     ECOWITT_WEB,
+    HOBOCONNECT,
     HOBOLINK,
     HOBOWARE,
     HOME_ASSISTANT,

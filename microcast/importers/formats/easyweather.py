@@ -1,6 +1,8 @@
 """EasyWeather, the program of Fine Offset stations such as the PCE-FWS 20 and the WH1080."""
 
 from microcast.importers.formats.declaration import Format, has, headed, headerless
+from microcast.importers.table import Table
+from microcast.variables import STATION_VARIABLES
 
 _STAMP = r"\d+[-./]\d+[-./]\d+ \d+:.*"
 _AIR = ("Interval", "Indoor Humidity", "Indoor Temperature", "Outdoor Humidity", "Outdoor Temperature")
@@ -22,4 +24,20 @@ EASYWEATHER_BARE = Format(
         *("Wind Chill", "Hour Rainfall", "24 Hour Rainfall", "Week Rainfall", "Month Rainfall", "Total Rainfall"),
     ),
     variables=_SLIDING,
+)
+
+
+def _name_data_file(table: Table) -> Table:
+    """Its first stamp tells when the row was fetched from the console, so it is hidden."""
+    table.sample = [[number, "", *rest] for number, _, *rest in table.sample]
+    values = ("", "", "Absolute Pressure", "", "Wind", "", "Gust", "", "", "Direction")
+    return headed("No", "", "Time", *_AIR, *values)(table)
+
+
+# EasyWeather.dat, the program's own store, which is always metric.
+EASYWEATHER_DAT = Format(
+    "EasyWeather.dat",
+    lambda table: headerless(table, r"\d+", _STAMP, _STAMP, columns=30),
+    units=STATION_VARIABLES,
+    prepare=_name_data_file,
 )

@@ -7,7 +7,7 @@ from microcast.importers.table import Table
 
 
 def _names_its_zone(table: Table) -> bool:
-    return any(re.fullmatch(r"\w+ \((\w+/[\w/-]+|UTC)\)", column.name) for column in table.columns)
+    return any(re.fullmatch(r"[\w ]+ \((\w+/[\w/-]+|UTC)\)", column.name) for column in table.columns)
 
 
 WEATHERCLOUD = Format("Weathercloud", lambda table: _names_its_zone(table) and len(table.columns) > 8, daily_rain=True)
