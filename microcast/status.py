@@ -105,4 +105,6 @@ def status_text(status: Status, settings: Settings, now: datetime) -> str:
     rows |= {stage: f"{percent(each.done / each.total)} fetched" for stage, each in health.backfill.items()}
     blocks = [rows, {name.capitalize(): describe(job) for name, job in health.jobs.items()}]
     tables = ["\n".join(f"{name:<18}{value}" for name, value in block.items()) for block in blocks if block]
-    return "\n\n".join([*tables, "\n".join(status.problems) or "All is well."])
+    failing = any(job.error for job in health.jobs.values())
+    verdict = "\n".join(status.problems) or ("What failed will be tried again." if failing else "All is well.")
+    return "\n\n".join([*tables, verdict])

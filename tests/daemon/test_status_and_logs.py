@@ -37,10 +37,11 @@ def failing(times):
     return JobHealth(None, utc_now(), "It broke.", times)
 
 
-def test_all_is_well(status, settings):
+def test_passing_failures_are_shown_but_alarm_no_monitor(status, settings):
+    assert status_text(status(), settings, utc_now()).endswith("All is well.")
     found = status(station=failing(1), outlook=failing(9))
     text = status_text(found, settings, utc_now())
-    assert (found.exit_code, text.splitlines()[-1]) == (0, "All is well.")
+    assert (found.exit_code, text.splitlines()[-1]) == (0, "What failed will be tried again.")
     assert "Past runs         25 % fetched" in text
     assert "failed just now. It broke." in text
     assert json.loads(status_json(found))["last_reading"] == iso(utc_now())
