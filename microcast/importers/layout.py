@@ -69,7 +69,8 @@ def find_layout(lines: Sequence[str]) -> Layout:
         row = rows[number]
         if separator != " " or len(row) == usual:
             return row
-        if number == header and len(row) == usual - 1 and ":" in sample[0][1] and "time" in tags(row[0]):
+        one_stamp = ["time" in tags(name) for name in row[:2]] == [True, False]
+        if number == header and len(row) == usual - 1 and one_stamp and ":" in sample[0][1]:
             return [row[0], *row]  # One name for a stamp that the space has cut in two.
         return _align(lines[number], next(lines[n] for n in range(first, len(rows)) if len(rows[n]) == usual))
 

@@ -141,6 +141,7 @@ def test_language_and_encoding(parse, header):
         "day month year hour minute temperature humidity\n15  1 2024 12  0  10.0  80",
         "Date      |Temp °C|Humidity\n45306.5|1.0E+01|80",
         "timestamp temperature humidity\n2024-01-15 12:00:00 10.0 80",
+        "      Date   Time  Temp  Hum\n2024-01-15  12:00  10.0   80  note",
         "Time zone: UTC\nDate,Temp (°C),RH\n2024-01-15 11:00,10,80",
         "#,Date-Time (CET),Ch:1 - Temperature   (°C),Ch:2 - RH   (%)\n1,01/15/2024 12:00:00,10,80",
         "created_at\ttempf\thumidity\n1705316400000\t50\t80",
