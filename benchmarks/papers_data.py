@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import SupportsFloat
 
 import numpy as np
 import polars as pl
@@ -72,10 +73,10 @@ def read_periods(name: str) -> Series:
     return Series(every, columns)
 
 
-def figures(values: Iterable[float], digits: int = 2) -> list[str]:
-    return [f"{value:.{digits}f}" for value in values]
+def figures(values: Iterable[SupportsFloat], digits: int = 2) -> list[str]:
+    return [f"{float(value):.{digits}f}" for value in values]
 
 
 def mean_and_spread(values: Iterable[float], digits: int = 2) -> str:
     runs = list(values)
-    return " ± ".join(figures((float(np.mean(runs)), float(np.std(runs))), digits))
+    return " ± ".join(figures((np.mean(runs), np.std(runs)), digits))

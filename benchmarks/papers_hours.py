@@ -51,7 +51,8 @@ def maximus(run: Run) -> None:
 def configurations(run: Run) -> None:
     """New York's record is long enough for each search trial to learn from a whole year."""
     home, _ = run.site("new_york")
-    done = microcast(home, "tune", "configurations", "--json", "--no-adopt", "--minutes=60", f"--workers={run.workers}")
+    options = "--json", "--no-adopt", "--minutes=60", f"--workers={run.workers}"
+    done = microcast(home.data, "tune", "configurations", *options)
     trials = sorted(json.loads(done.output)["trials"], key=lambda trial: trial["settings"]["configuration"])
     rows = ([trial["settings"]["configuration"], *figures(trial["scores"].values())] for trial in trials)
     print_table(["Configuration", "MAE, °C", "MSE, °C²"], rows)

@@ -31,14 +31,13 @@ PRESETS = ("generations", "configurations", "optimisers")
 
 _GENETIC = "The genetic algorithm"
 _TARGET_HELP = (
-    "forecast (the 12 hours), maximus, or an outlook's model: day-mlp, day-lstm, day-cnn, weeks-ann, weeks-rnn, "
-    "weeks-lstm, year-arima, year-cnn-lstm. Or a preset grid: generations or configurations of Maximus, or optimisers."
+    "The 12-hour forecast, Maximus, one of the outlooks' models, or one of the last three, which are presets."
 )
 
 
 @app.command(epilog="Example: microcast tune weeks-lstm --minutes=20")
 def tune(
-    target: Annotated[Target, typer.Argument(metavar="[TARGET]", help=_TARGET_HELP)] = "forecast",
+    target: Annotated[Target, typer.Argument(help=_TARGET_HELP)] = "forecast",
     method: Annotated[
         Literal["genetic", "tpe", "grid"] | None,
         typer.Option("--search", help="How trials are chosen.", show_default="genetic; grid for a preset"),

@@ -74,7 +74,8 @@ def load_record(home: Home, settings: Settings, name: Range, end: datetime, *, y
     zone, hours = settings.site.timezone, Series()
     with reading(home) as db:
         if span := readings_span(db):
-            start = datetime(max((year or min(end, span[1]).year) - RULES[name].most_years, 1800), 1, 1, tzinfo=UTC)
+            first_year = min(year or end.year, span[1].year) - RULES[name].most_years
+            start = datetime(max(first_year, span[0].year), 1, 1, tzinfo=UTC)
             if moved := settings.training.history_from:
                 start = max(start, datetime.combine(moved, time.min, zone))
             hours = load_hourly(db, start, end)

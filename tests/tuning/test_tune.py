@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import re
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
@@ -162,4 +163,5 @@ def test_the_config_keeps_its_comments_mode_and_link(home, tmp_path, outlook):
         500,
     )
     assert [line for line in real.read_text(encoding="utf-8").splitlines() if line.startswith("#")] == comments
+    assert outlook or re.search(r"# steps = \d+\nsteps = 500\n", real.read_text(encoding="utf-8"))
     assert (home.config.is_symlink(), real.stat().st_mode & 0o777) == (True, 0o640)
