@@ -15,7 +15,7 @@ import psutil
 
 from benchmarks.homes import cached_home
 from benchmarks.measure import microcast, print_table
-from microcast.health import read_health
+from microcast.health import JobHealth, read_health
 from microcast.home import Home
 from microcast.store.database import writing
 from microcast.times import floor_hour, to_stored, utc_now
@@ -46,7 +46,7 @@ def measure(days: int, folder: Path) -> list[object]:
                 wait_until(lambda: meteo.requests, every=0.01)
                 process = psutil.Process(daemon.pid)
                 began, spent = time.perf_counter(), sum(process.cpu_times()[:4])
-                wait_until(lambda: read_health(home).jobs["forecast"].last_success)
+                wait_until(lambda: read_health(home).jobs["forecast"] != JobHealth())
                 cycles.append((time.perf_counter() - began, sum(process.cpu_times()[:4]) - spent))
                 jobs = wait_for_jobs(home)
                 assert not any(job.error for job in jobs.values()), jobs

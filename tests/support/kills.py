@@ -148,7 +148,7 @@ class Campaign:
         stored = {from_stored(time): temperature for time, temperature in rows}
         assert len(stored) == len(rows)
         assert all(abs(stored[time] - value) < 0.02 for time, value in self.acknowledged.items())
-        assert serving.load_networks(self.home, self.settings)[0].tuned
+        assert "tuned" in serving.load_networks(self.home, self.settings)[1]
 
 
 def is_alive(process):
