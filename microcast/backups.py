@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from microcast.config import Settings
 from microcast.errors import StoreError
+from microcast.files import move_durably
 from microcast.health import daemon_lock
 from microcast.home import Home
 from microcast.store.access import PATIENCE_SECONDS, UnreadableStoreError, held_still, log_of
@@ -17,7 +18,6 @@ from microcast.store.archives import (
     archive_name,
     archives_in,
     contents,
-    move_durably,
     pack,
     scratch_home,
     unpack,

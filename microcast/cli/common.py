@@ -7,7 +7,7 @@ import typer
 
 from microcast.errors import MicrocastError
 
-_DAYS = date(1900, 1, 1), date(2199, 12, 31)
+_DAYS = date(1970, 1, 1), date(2199, 12, 31)
 
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 

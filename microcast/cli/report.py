@@ -10,7 +10,7 @@ import typer
 from rich.console import Console
 
 import microcast.report
-from microcast.cli.common import command_app
+from microcast.cli.common import command_app, parse_day
 from microcast.config import load_settings
 from microcast.errors import MicrocastError
 from microcast.home import Home
@@ -20,18 +20,7 @@ from microcast.times import DAY, utc_now
 
 app = command_app()
 
-_EARLIEST_DAY = date(1970, 1, 1)
 _FORMATS_BY_SUFFIX = {".html": "html", ".htm": "html", ".json": "json"}
-
-
-def _parse_day(text: str) -> date:
-    try:
-        day = date.fromisoformat(text)
-    except ValueError:
-        raise MicrocastError(f"{text!r} is not a date.", "Write it as 2026-10-19, or a week as 2026-W43.") from None
-    if day < _EARLIEST_DAY:
-        raise MicrocastError(f"{text} is too long ago.", f"Choose a day from {_EARLIEST_DAY} on.")
-    return day
 
 
 @app.command(epilog="Example: microcast report --week 2026-W43 --output week.html")
@@ -42,13 +31,13 @@ def report(
     ] = None,
     week: Annotated[
         date | None,
-        typer.Option(parser=_parse_day, metavar="DATE", help="Monday to Sunday: any day of it, or such as 2026-W43."),
+        typer.Option(parser=parse_day, metavar="DATE", help="Monday to Sunday: any day of it, or such as 2026-W43."),
     ] = None,
     first: Annotated[
-        date | None, typer.Option("--from", parser=_parse_day, metavar="DATE", help="The first local day.")
+        date | None, typer.Option("--from", parser=parse_day, metavar="DATE", help="The first local day.")
     ] = None,
     last: Annotated[
-        date | None, typer.Option("--to", parser=_parse_day, metavar="DATE", help="The last local day, included.")
+        date | None, typer.Option("--to", parser=parse_day, metavar="DATE", help="The last local day, included.")
     ] = None,
     kind: Annotated[
         Literal["live", "backtest"] | None,

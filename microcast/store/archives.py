@@ -1,6 +1,5 @@
 """A backup: one ZIP file with the database and the models. The config stays out, and with it every key."""
 
-import os
 import re
 import shutil
 import zlib
@@ -13,6 +12,7 @@ from typing import NamedTuple
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 from microcast.errors import StoreError
+from microcast.files import move_durably
 from microcast.home import Home
 from microcast.store import schema
 from microcast.store.access import UnreadableStoreError, log_of, open_file
@@ -47,12 +47,6 @@ def scratch_home(folder: Path) -> Iterator[Home]:
     """A private home inside `folder`, so that a rename from it to there is atomic."""
     with TemporaryDirectory(dir=folder, prefix=UNFINISHED) as scratch:
         yield Home.at(Path(scratch))
-
-
-def move_durably(source: Path, target: Path) -> None:
-    with source.open("rb+") as file:
-        os.fsync(file.fileno())
-    source.replace(target)
 
 
 def contents(home: Home) -> list[Path]:

@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager, contextmanager
 
 from duckdb import DuckDBPyConnection as Connection
 
+from microcast.files import move_durably
 from microcast.home import Home
 from microcast.store import schema
 from microcast.store.access import PATIENCE_SECONDS, UnreadableStoreError, connect, held_still, log_of, open_file
@@ -52,7 +53,7 @@ def _exists(home: Home) -> bool:
 
 def _create(home: Home) -> None:
     """Under another name first, so that the file appears whole or not at all."""
-    from microcast.store.archives import archives_in, move_durably, scratch_home
+    from microcast.store.archives import archives_in, scratch_home
 
     if home.database.exists() and archives_in(home.backups):
         # Starting afresh would hide the loss until the last good backup had been rotated away.
