@@ -22,16 +22,19 @@ def render(tables: Mapping[str, Mapping[str, Any]]) -> str:
     lines = [_HEADING]
     for name, field in Settings.model_fields.items():
         section = cast(type[Section], field.annotation)
-        lines += [*_comment(section.__doc__), f"[{name}]"]
-        for key, setting in section.model_fields.items():
-            given = tables.get(name, {})
-            line = tomlkit.dumps({key: given.get(key, _shown_value(setting))}).rstrip()
-            lines += [
-                *_comment(setting.description),
-                line if key in given or setting.is_required() else f"# {line}",
-                "",
-            ]
+        lines += _table(name, section.__doc__, section, tables.get(name, {}))
     return "\n".join(lines)
+
+
+def _table(name: str, about: str | None, section: type[Section], given: Mapping[str, Any]) -> Iterator[str]:
+    """A section's own tables are its last fields, as TOML needs."""
+    yield from (*_comment(about), f"[{name}]")
+    for key, setting in section.model_fields.items():
+        if isinstance(setting.annotation, type) and issubclass(setting.annotation, Section):
+            yield from _table(f"{name}.{key}", setting.description, setting.annotation, given.get(key, {}))
+            continue
+        line = tomlkit.dumps({key: given.get(key, _shown_value(setting))}).rstrip()
+        yield from (*_comment(setting.description), line if key in given or setting.is_required() else f"# {line}", "")
 
 
 def _shown_value(setting: FieldInfo) -> Any:

@@ -86,8 +86,8 @@ def parse_settings(tables: Mapping[str, Any], remedy: str = "Correct it and try 
 
 
 def _describe(fault: Mapping[str, Any]) -> str:
-    section, *keys = fault["loc"]
-    place = f"[{section}] {keys[0]}" if keys else f"[{section}]"
+    *tables, key = (name for name in fault["loc"] if isinstance(name, str))
+    place = f"[{'.'.join(tables)}] {key}" if tables else f"[{key}]"
     known = {"missing": "is missing", "extra_forbidden": "is not a setting"}
     return f"{place} {known.get(fault['type'], fault['msg'].removeprefix('Value error, ').removeprefix('Input '))}"
 
