@@ -11,8 +11,6 @@ from microcast.config import load_settings
 from microcast.home import Home
 from microcast.report import build_report, render_text
 from microcast.report.forecast_text import render_forecast
-from microcast.store.database import reading
-from microcast.store.forecasts import latest_forecast
 
 
 def run_demo(site: Path | None) -> None:
@@ -24,14 +22,13 @@ def run_demo(site: Path | None) -> None:
         with Console(stderr=True).status("Starting") as status:
             from microcast.simulation.demo import prepare_demo
 
-            now = prepare_demo(home, site, announce=status.update)
+            forecast = prepare_demo(home, site, announce=status.update)
+        now = forecast.issued_at
         if sys.stdin.isatty() and sys.stdout.isatty():
             from .app import MicrocastApp
 
             MicrocastApp(home, lambda: now, demo=True).run()
             return
         settings = load_settings(home)
-        with reading(home) as db:
-            if forecast := latest_forecast(db, now):
-                Console().print(render_forecast(forecast, settings, now), "")
+        Console().print(render_forecast(forecast, settings, now), "")
         print(render_text(build_report(home, settings, now)), end="")

@@ -13,6 +13,7 @@ from microcast.files import write_atomically
 from microcast.forecasting.backtest import backtest_home
 from microcast.forecasting.serving import issue_forecast, train
 from microcast.home import Home
+from microcast.issued import Forecast
 from microcast.store.arrays import EARLIEST
 from microcast.store.database import reading, writing
 from microcast.store.model_rows import add_model_rows
@@ -26,11 +27,11 @@ SCORED_DAYS = 21
 
 def prepare_demo(
     home: Home, site: Path | None, now: datetime | None = None, announce: Callable[[str], object] = lambda step: None
-) -> datetime:
-    """Gives the demo's present: `now` for the simulated valley, and the end of the record for a real site."""
+) -> Forecast:
+    """Its issue is the demo's present: `now` for the simulated valley, and the end of the record for a real site."""
     now = now or utc_now()
     announce("Reading the site" if site else "Simulating a valley")
-    settings = _replay(home, site) if site else _simulate(home, now)
+    settings = import_site(home, site) if site else _simulate(home, now)
     if site:
         with reading(home) as db:
             now = overlap(db, settings.forecast.model, EARLIEST, now).last
@@ -42,8 +43,7 @@ def prepare_demo(
     announce("Training again, and forecasting")
     with suppress(NotEnoughDataError):
         train(home, settings, now)
-    issue_forecast(home, settings, now)
-    return now
+    return issue_forecast(home, settings, now)
 
 
 def _configure(home: Home, tables: dict[str, dict[str, object]]) -> Settings:
@@ -62,7 +62,7 @@ def _simulate(home: Home, now: datetime) -> Settings:
     return _configure(home, {"site": SITE})
 
 
-def _replay(home: Home, folder: Path) -> Settings:
+def import_site(home: Home, folder: Path) -> Settings:
     from microcast.importers import import_forecasts, import_readings
 
     try:

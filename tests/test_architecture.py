@@ -1,0 +1,104 @@
+"""Data flows one way, and light commands stay light."""
+
+import ast
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from microcast.cli.app import COMMANDS
+
+ROOT = Path(__file__).parents[1]
+
+# A part may import only from the lines above its own. docs/architecture.md draws the same order.
+LAYERS = [
+    "errors files home issued times variables weather_models",
+    "display health series spans web stations.sources",
+    "config rain sun units",
+    "hourly quality",
+    "store",
+    "backups importers nwp scoring status",
+    "exporting forecasting stations",
+    "backfill diagnosis onboarding report simulation",
+    "jobs outlook views",
+    "tuning",
+    "cli",
+    "__init__ __main__ daemon tui",
+]
+LAYER = {part: number for number, line in enumerate(LAYERS) for part in line.split()}
+
+SOURCES = {
+    ".".join(path.relative_to(ROOT).with_suffix("").parts).removeprefix("microcast."): ast.parse(path.read_bytes())
+    for folder in ("microcast", "daemon", "tui")
+    for path in (ROOT / folder).rglob("*.py")
+}
+
+
+def part_of(module):
+    return "stations.sources" if module.startswith("stations.sources") else module.split(".")[0]
+
+
+def imports(tree):
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and not node.level:
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+def test_each_part_imports_only_from_earlier_layers():
+    upstream = [
+        f"{module} imports {name}"
+        for module, tree in SOURCES.items()
+        for name in imports(tree)
+        if name.startswith("microcast.")
+        and (imported := part_of(name.removeprefix("microcast."))) != part_of(module)
+        and LAYER[imported] >= LAYER[part_of(module)]
+    ]
+    assert upstream == []
+
+
+def test_only_the_store_speaks_to_duckdb():
+    users = {part_of(module) for module, tree in SOURCES.items() if any("duckdb" in name for name in imports(tree))}
+    assert users == {"store"}
+
+
+def test_the_app_has_no_queries_and_no_arithmetic_on_arrays():
+    used = {name for module, tree in SOURCES.items() if part_of(module) == "tui" for name in imports(tree)}
+    assert "textual.app.App" in used
+    assert not [name for name in used if name.startswith(("numpy", "microcast.store", "microcast.forecasting"))]
+
+
+HEAVY = {"torch", "polars", "pandas", "scipy", "statsmodels", "optuna", "apprise"}
+
+
+@pytest.mark.parametrize(
+    ("modules", "forbidden"),
+    [
+        ("cli.app daemon.command tui.command tui.demo_command", HEAVY | {"numpy", "duckdb", "pydantic", "textual"}),
+        ("cli.status cli.forecast", HEAVY | {"numpy", "requests", "textual"}),
+        ("daemon.process daemon.push", HEAVY | {"textual"}),
+        ("tui.app cli.report cli.train cli.backtest", HEAVY),
+    ],
+)
+def test_heavy_libraries_stay_off_light_paths(modules, forbidden):
+    script = "".join(f"import microcast.{name}\n" for name in modules.split()) + "import sys; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
+    assert not forbidden & set(loaded.split())
+
+
+def test_every_command_shows_an_example_in_its_help():
+    import typer
+
+    from microcast.cli.app import app
+
+    def leaves(command):
+        children = getattr(command, "commands", {})
+        return [leaf for child in children.values() for leaf in leaves(child)] if children else [command]
+
+    group = typer.main.get_command(app)
+    names = group.list_commands(None)
+    assert set(names) == {*COMMANDS, "daemon", "demo", "tui"}
+    commands = [leaf for name in names for leaf in leaves(group.resolve_command(None, [name])[1])]
+    assert [command.name for command in commands if "microcast " not in (command.epilog or "")] == []
