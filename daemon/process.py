@@ -24,6 +24,7 @@ from .children import Children
 from .control import READY, already_running, stop_request
 from .journal import Journal
 from .logs import start_logging
+from .memory import release_memory, share_one_heap
 from .scheduler import Job, Scheduler
 from .timetable import Timetable
 
@@ -77,13 +78,16 @@ class Daemon:
         journal.open(job.name for job in jobs)
         scheduler = Scheduler(jobs, journal, utc_now, self.once)
         try:
-            scheduler.tick()
+            busy = scheduler.tick()
             if self.detached:
                 scheduler.wait_for([job.name for job in services], 10)
                 _let_go([journal.job(job.name).error for job in services])
             while not (self.signalled or stop_request(self.home).exists() or self._reloaded()):
-                if not scheduler.tick() and self.once:
+                was_busy, busy = busy, scheduler.tick()
+                if self.once and not busy:
                     break
+                if was_busy and not busy:
+                    release_memory()
                 scheduler.wait(TICK_SECONDS)
         finally:
             deadline = time.monotonic() + GRACE_SECONDS
@@ -136,6 +140,7 @@ def _let_go(warnings: list[str]) -> None:
 
 
 def run(home: Home, *, once: bool = False, detached: bool = False) -> None:
+    share_one_heap()
     daemon = Daemon(home, once=once, detached=detached)
     lock = daemon_lock(home)
     try:
