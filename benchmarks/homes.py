@@ -1,5 +1,6 @@
 """Homes of any age for the benchmarks: simulated one-minute readings, model runs and a forecast for every hour."""
 
+import sys
 import tempfile
 from contextlib import suppress
 from pathlib import Path
@@ -8,16 +9,17 @@ from shutil import rmtree
 import numpy as np
 from filelock import FileLock
 
+from benchmarks.measure import SHARED
 from microcast.config import load_settings
 from microcast.config.document import render
 from microcast.errors import NotEnoughDataError
 from microcast.files import write_atomically
 from microcast.forecasting.forecaster import LOOK_BACK, forecast_hours
 from microcast.forecasting.history import load_history
-from microcast.forecasting.members import Networks
 from microcast.forecasting.serving import issue_forecast, train
 from microcast.home import Home
 from microcast.series import ONE_HOUR, from_stamp, to_stamp
+from microcast.simulation.demo import import_site
 from microcast.simulation.valley import SITE, simulate_valley
 from microcast.store.database import writing
 from microcast.store.forecasts import add_forecasts
@@ -36,13 +38,13 @@ def build_home(folder: Path, days: int) -> Home:
     start = now.replace(second=0) - days * DAY
     readings, rows = simulate_valley(start, 24 * days, seed=days, minutes=1)
     with writing(home) as db:
-        add_readings(db, readings)
+        add_readings(db, readings, now)
         add_model_rows(db, rows)
     end = to_stamp(floor_hour(now))
     for first in np.arange(to_stamp(floor_hour(start) + HOUR), end, _YEAR):
         last = min(first + _YEAR, end) - ONE_HOUR
         history = load_history(home, settings, from_stamp(first) - LOOK_BACK, from_stamp(last))
-        forecasts = forecast_hours(history, Networks(), first, last).forecasts(settings.forecast.model, "starter")
+        forecasts = forecast_hours(history, {}, first, last).forecasts(settings.forecast.model, "starter")
         with writing(home) as db:
             add_forecasts(db, forecasts)
     with suppress(NotEnoughDataError):
@@ -61,4 +63,12 @@ def cached_home(days: int) -> Home:
             rmtree(folder, ignore_errors=True)
             build_home(folder, days)
             built.touch()
+    return Home.at(folder)
+
+
+def site_home(folder: Path, site: str) -> Home:
+    """One of the real stations."""
+    if not SHARED.is_dir():
+        sys.exit("Skipped: the reference data in ../shared is absent.")
+    import_site(Home.at(folder), SHARED / "sites" / site)
     return Home.at(folder)

@@ -36,7 +36,8 @@ def run_backtest(
     history: History, settings: Settings, start: datetime, refit_days: int, reanalysis: Series | None = None
 ) -> Iterator[Batch]:
     """From `start` to the end of `history`, a stretch at a time."""
-    networks, end = Networks(), history.station.time[-1] + ONE_HOUR
+    networks: Networks = {}
+    end = history.station.time[-1] + ONE_HOUR
     for refit in np.arange(to_stamp(floor_hour(start)), end, 24 * refit_days * ONE_HOUR):
         with suppress(NotEnoughDataError):
             known = history.since(refit - np.timedelta64(TRAINING_SPAN)).until(refit)

@@ -3,7 +3,8 @@
 import numpy as np
 
 from microcast.forecasting.recency import by_day, days_known, sum_of_days_before
-from microcast.series import Floats
+from microcast.series import Floats, Integers
+from microcast.variables import LEADS
 
 COVERAGE = 0.8
 MEMORY_DAYS = 45
@@ -14,6 +15,16 @@ STARTING_STRETCH = 1.15
 STARTING_HOURS = 36.0
 
 _STRETCHES = np.geomspace(0.1, 10, 81)
+
+
+def half_widths(quantiles: Floats, silent_hours: Integers) -> tuple[Floats, Floats]:
+    """Below and above the median. After hours of silence, each lead is as unsure as one that much further on."""
+    further = np.minimum(np.arange(LEADS) + silent_hours[:, None], LEADS - 1)
+    below, above = (
+        np.maximum(widths, np.take_along_axis(widths, further, axis=1))
+        for widths in (quantiles[..., 0] - quantiles[..., 1], quantiles[..., 2] - quantiles[..., 0])
+    )
+    return below, above
 
 
 def calibrate(misses: Floats, below: Floats, above: Floats) -> Floats:

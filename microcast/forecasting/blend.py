@@ -10,13 +10,16 @@ from microcast.variables import LEADS
 MEMORY_DAYS = 60
 HALF_LIFE_DAYS = 30
 
-STARTING_WEIGHTS = {"prior": 0.35, "tuned": 0.35, "ridge": 0.3}
+STARTING_WEIGHTS = {"prior": 0.3, "tuned": 0.5, "ridge": 0.2}
 """Other members start at 0 and must earn their weight."""
 
-INERTIA_HOURS = 150.0
+INERTIA_HOURS = 75.0
 """How strongly the weights are held to their start. Without it they would chase last week's luck."""
 
-_NEIGHBOURS = np.exp(-np.abs(np.arange(LEADS)[:, None] - np.arange(LEADS)) / 2)
+HUBER_CELSIUS = 1.5
+
+# Each lead also learns from the three on either side of it.
+_NEIGHBOURS = np.maximum(0.0, 4 - np.abs(np.arange(LEADS)[:, None] - np.arange(LEADS)))
 _NEIGHBOURS /= _NEIGHBOURS.sum(axis=1, keepdims=True)
 
 
@@ -26,15 +29,17 @@ def blend(members: dict[str, Floats], errors: Floats) -> tuple[Floats, Floats]:
     A member is NaN for issues whose outcome it was trained on, so only forecasts out of sample earn weight.
     """
     corrections = np.stack(list(members.values()), axis=-1)
-    start = np.array([STARTING_WEIGHTS.get(name, 0.0) for name in members]) * ~np.isnan(corrections)
+    present = ~np.isnan(corrections)
+    usual = np.array([STARTING_WEIGHTS.get(name, 0.0) for name in members])
+    start = usual * present
     start /= start.sum(axis=-1, keepdims=True)
     centre = (start * filled(corrections)).sum(axis=-1)
     departures = filled(corrections - centre[..., None])
 
-    # Weighted least squares that stands in for the absolute error. The last column is what the start missed.
+    # Least squares in which wild hours count for less. The last column is what the start missed.
     columns = by_day(np.concatenate([departures, (errors - centre)[..., None]], axis=-1)).transpose(0, 2, 1, 3)
     misses = np.abs(columns[..., -1:])
-    weighted = filled(columns / np.maximum(misses, 0.5))
+    weighted = filled(columns / np.maximum(misses, HUBER_CELSIUS))
     products = sum_of_days_before(weighted.swapaxes(2, 3) @ filled(columns), HALF_LIFE_DAYS, MEMORY_DAYS)
     products = np.einsum("lk,dkij->dlij", _NEIGHBOURS, products)
     hours = sum_of_days_before((~np.isnan(misses)).sum(axis=2) * 1.0, HALF_LIFE_DAYS, MEMORY_DAYS)
@@ -42,10 +47,9 @@ def blend(members: dict[str, Floats], errors: Floats) -> tuple[Floats, Floats]:
 
     day = days_known(len(errors))
     gram = products[..., :-1, :-1] + inertia[..., None] * np.eye(len(members))
-    usual = np.array([STARTING_WEIGHTS.get(name, 0.0) for name in members])
-    weights = (
-        _best_shares(gram, products[..., :-1, -1], usual / usual.sum())[day] * ~np.isnan(corrections) + 1e-9 * start
-    )
+    shares = _best_shares(gram, products[..., :-1, -1], usual / usual.sum())
+    # The trace of the start takes over should all the weight lie on a member that is absent.
+    weights = shares[day] * present + 1e-9 * start
     weights /= weights.sum(axis=-1, keepdims=True)
     return (weights * filled(corrections)).sum(axis=-1), weights
 

@@ -1,5 +1,6 @@
 """From what was known at each issue to the arrays that the members read."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +14,8 @@ from microcast.variables import LEADS
 DECAY_PER_HOUR = 0.8
 _LEAD = np.arange(1, LEADS + 1, dtype=np.float32)
 _FADING = DECAY_PER_HOUR**_LEAD
+_PRESENT_FEATURES = 18
+"""The last of the future's features: what the station senses now, and the mean of its last six hours."""
 
 MODEL_VARIABLES_USED = (
     "temperature_2m",
@@ -54,9 +57,9 @@ class Features:
         return [self.past, self.future, self.corrections]
 
     def linear(self, leads: slice) -> Floats:
-        """(issues, leads, features) for a regression: each coming hour beside the fading present."""
-        present = self.past[:, -1:] * _FADING[leads, None]
-        return np.concatenate([self.future[:, leads], self.corrections[:, leads], present], axis=-1)
+        """(issues, leads, features) for a regression, which cannot learn by itself that the present fades."""
+        coming, present = np.split(self.future[:, leads], [-_PRESENT_FEATURES], axis=-1)
+        return np.concatenate([coming, present * _FADING[leads, None], self.corrections[:, leads]], axis=-1)
 
     def take(self, issues: Mask | Integers | slice) -> "Features":
         return Features(self.past[issues], self.future[issues], self.corrections[issues], self.uninformed[issues])
@@ -82,11 +85,11 @@ def build_features(inputs: Inputs, habits: Habits) -> Features:
     sunshine = (inputs.station("solar_radiation") - inputs.model("shortwave_radiation")[past]) / 150
     breeze, direction = np.tanh(inputs.station("wind_speed")), np.radians(inputs.station("wind_direction"))
     pressure = change(inputs.station("pressure") - inputs.model("surface_pressure")[past])
-    measured = [
-        *(filled(breeze * np.sin(direction)), filled(breeze * np.cos(direction)), 3 * trailing_mean(pressure, 4)),
-        *(filled(error) / 1.5, filled(surprise), change(error), change(inputs.temperature) / 1.2, ~np.isnan(error)),
-        *(filled(humidity), ~np.isnan(humidity), filled(wind), filled(sunshine)),
+    sensed = [
+        *(filled(error) / 1.5, change(error), change(inputs.temperature) / 1.2, 3 * trailing_mean(pressure, 4)),
+        *map(filled, (breeze * np.sin(direction), breeze * np.cos(direction), humidity, wind, sunshine)),
     ]
+    measured = [*sensed, filled(surprise), ~np.isnan(error), ~np.isnan(humidity)]
 
     bias = expected["bias_usual"]
     yesterday = np.s_[:, :LEADS]
@@ -98,6 +101,7 @@ def build_features(inputs: Inputs, habits: Habits) -> Features:
         expected["expected_usual"][future] + 0.9 * latest_surprise * _FADING,
         *(expected[name][future] for name in ("bias_recent", "bias_usual", "expected_recent", "expected_usual")),
         *(latest * _FADING, latest_surprise * _FADING, recent * _FADING, daily, filled(surprise)[yesterday]),
+        weather["older_revisions"][future],
         *(revised[future], revised[:, NOW:PAST_HOURS] * _FADING, weather["rise"][future], weather["above_3h"][future]),
     ]
     ahead = [
@@ -108,6 +112,9 @@ def build_features(inputs: Inputs, habits: Habits) -> Features:
         filled(surprise)[yesterday],
         filled(inputs.raw[future] - inputs.raw[yesterday]) / 3,
         filled(inputs.raw[future] - inputs.raw[:, NOW:PAST_HOURS]) / 5,
+        # Tuning changes only how the coming hours are read, so the station's present has to stand among them.
+        *(values[:, NOW:] for values in sensed),
+        *(values[:, -6:].mean(axis=1, keepdims=True) for values in sensed),
     ]
     return Features(
         _stack([values[past] for values in shared] + measured).clip(-6, 6),
@@ -123,5 +130,5 @@ def _latest(errors: Floats) -> Floats:
     return filled(np.take_along_axis(errors, NOW - age, axis=1) * DECAY_PER_HOUR**age)
 
 
-def _stack(columns: list[Floats]) -> Floats:
+def _stack(columns: Sequence[Floats | Mask]) -> Floats:
     return np.stack(np.broadcast_arrays(*columns), axis=-1, dtype=np.float32)

@@ -12,15 +12,16 @@ from microcast.forecasting import bands, blend, habits, ridge
 from microcast.forecasting.features import build_features
 from microcast.forecasting.fitting import predict
 from microcast.forecasting.inputs import PAST_HOURS, History, build_inputs, outcomes
-from microcast.forecasting.members import Networks, maximus_corrections, prior, tuned_quantiles
+from microcast.forecasting.members import Networks, prior
 from microcast.forecasting.probability import chance_of_dipping
 from microcast.forecasting.recency import hourly_issues, reach
 from microcast.issued import Forecast, ForecastHour
 from microcast.series import ONE_HOUR, Floats, Mask, Stamps, from_stamp
 from microcast.times import HOUR, floor_hour
 
-_RECORD = reach(bands.MEMORY_DAYS) + reach(blend.MEMORY_DAYS)
-_FEATURES = _RECORD + reach(ridge.MEMORY_DAYS)
+RECORD = reach(bands.MEMORY_DAYS) + reach(blend.MEMORY_DAYS)
+"""How far back the members' own forecasts matter, to the weights and through them to the band."""
+_FEATURES = RECORD + reach(ridge.MEMORY_DAYS)
 LOOK_BACK = _FEATURES + reach(habits.MEMORY_DAYS + 2)
 """No forecast depends on anything older, but for what the networks have learned."""
 
@@ -81,16 +82,13 @@ def forecast_hours(
     regressed = ridge.ridge_corrections(features, errors)
 
     # The networks are needed only for as far back as the weights and the band look. Whole days are left out.
-    recent = slice(24 * max(0, int((first - np.timedelta64(_RECORD) - start) // ONE_HOUR) // 24), None)
+    recent = slice(24 * max(0, int((first - np.timedelta64(RECORD) - start) // ONE_HOUR) // 24), None)
     inputs, features = inputs.take(recent), features.take(recent)
     raw, observed, errors = raw[recent], observed[recent], errors[recent]
     quantiles = predict(prior(), features.arrays)
     members = {"raw": np.zeros_like(raw), "decay": features.decay, "ridge": regressed[recent]}
     members["prior"] = quantiles[..., 0]
-    if networks.tuned:
-        members["tuned"] = tuned_quantiles(networks.tuned, inputs, features)[..., 0]
-    if networks.maximus:
-        members["maximus"] = maximus_corrections(networks.maximus, inputs)
+    members |= {name: trained.corrections(inputs, features) for name, trained in sorted(networks.items())}
 
     correction, weights = blend.blend(members, errors)
     alone = {"raw": features.uninformed}
@@ -99,7 +97,7 @@ def forecast_hours(
     for name, issues in alone.items():
         correction[issues], weights[issues] = members[name][issues], [member == name for member in members]
 
-    below, above = quantiles[..., 0] - quantiles[..., 1], quantiles[..., 2] - quantiles[..., 0]
+    below, above = bands.half_widths(quantiles, inputs.silent_hours)
     stretch = bands.calibrate(errors - correction, below, above)
     temperature = raw + correction
     wanted = inputs.complete & (inputs.issued_at >= first)
@@ -112,14 +110,14 @@ def forecast_hours(
         weights[wanted].mean(axis=1),
         inputs.temperature[wanted, -1],
         observed[wanted],
-        np.isnan(inputs.temperature[wanted, -SILENT_HOURS:]).all(axis=1),
+        inputs.silent_hours[wanted] >= SILENT_HOURS,
         inputs.stitched[wanted],
     )
 
 
 def _method(weights: dict[str, float]) -> str:
     if weights == {"raw": 1}:
-        return "the weather model alone, until there are readings to learn from"
+        return "the weather model alone, with nothing yet to correct"
     if weights == {"maximus": 1}:
         return "Maximus as published"
     if "tuned" in weights:

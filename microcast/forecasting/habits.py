@@ -12,6 +12,7 @@ from microcast.forecasting.recency import sum_of_days_before
 from microcast.forecasting.situation import filled, situation
 from microcast.forecasting.windows import windows
 from microcast.series import ONE_HOUR, Floats
+from microcast.variables import LEADS
 
 MEMORY_DAYS = 90
 HOUR_OF_DAY_HALF_LIVES = {"bias_recent": 3, "bias_usual": 14}
@@ -33,32 +34,33 @@ def _predictors(weather: dict[str, Floats]) -> Floats:
         *(0.5 * clear, 0.7 * clear * night, 0.7 * calm, 0.7 * calm * night, 0.5 * calm * sunny),
         *(0.6 * weather["east"], 0.6 * weather["north"], 0.5 * weather["east"] * warmth),
         *(0.5 * weather["north"] * warmth, weather["damp"], 0.7 * weather["damp"] * night),
-        *(0.5 * weather["wet"], weather["brightness"] * night, 0.5 * weather["dimming"]),
+        *(weather["wet"], 1.5 * weather["brightness"], weather["brightness"] * night, 0.5 * weather["dimming"]),
+        *(0.7 * weather["lasting_east"], 0.7 * weather["lasting_north"], 0.7 * weather["lasting_calm"] * night),
+        0.6 * weather["lasting_clear"] * night,
     ]
     return np.stack(columns, axis=-1)
 
 
 @dataclass(frozen=True)
 class Habits:
+    """Each array has a row for each day, which rests on the days before it."""
+
     _first_hour: int
     """The position in the history at which day 0 begins. Days end early enough to be settled by midnight UTC."""
     _biases: dict[str, Floats]
     _coefficients: dict[str, Floats]
-    _experience: Floats
-    _typical_error: Floats
+    _track_record: dict[str, Floats]
     _usual_temperature: Floats
 
     def expect(self, inputs: Inputs, weather: dict[str, Floats]) -> dict[str, Floats]:
-        """Each (issues, 36): the error to be expected in that hour, and how much there is to go on."""
+        """Each (issues, 36): the error to be expected in that hour, and how far such expectations have held."""
         hours = inputs.origins - self._first_hour
         day = (hours - SETTLING_HOURS + 1) // 24
         predictors = _predictors(weather)
-        expected = {
-            name: windows(bias, hours, -NOW, inputs.hours.shape[1] - PAST_HOURS) for name, bias in self._biases.items()
-        }
+        expected = {name: windows(bias.ravel(), hours, -NOW, LEADS) for name, bias in self._biases.items()}
         for name, coefficients in self._coefficients.items():
             expected[name] = (predictors @ coefficients[day, :, None])[..., 0]
-        for name, daily in (("experience", self._experience), ("typical_error", self._typical_error)):
+        for name, daily in self._track_record.items():
             expected[name] = np.broadcast_to(daily[day, None], inputs.hours.shape)
         # Soil and water are still near the temperature of the past weeks.
         expected["unseasonal"] = (inputs.raw - self._usual_temperature[day, None]) / 3
@@ -74,19 +76,43 @@ def learn_habits(history: History) -> Habits:
     predictors = _predictors({name: values[:, cells] for name, values in situation(inputs).items()})
 
     by_hour = errors[:, 1:].reshape(days, 24)
-    seen = ~np.isnan(by_hour)
-    biases = {}
-    for name, half_life in HOUR_OF_DAY_HALF_LIVES.items():
-        total, count = (sum_of_days_before(daily, half_life, MEMORY_DAYS) for daily in (filled(by_hour), seen * 1.0))
-        biases[name] = (total / (count + 0.5)).ravel()
-
+    biases = {name: _mean(by_hour, half_life, hours_of=(0, 0.5)) for name, half_life in HOUR_OF_DAY_HALF_LIVES.items()}
     coefficients = {name: _regress(predictors, errors, *recipe) for name, recipe in REGRESSIONS.items()}
-    surprise = filled(np.abs(by_hour - biases["bias_usual"].reshape(days, 24))).sum(axis=1)
-    hours_seen = sum_of_days_before(seen.sum(axis=1) * 1.0, 14, MEMORY_DAYS)
-    typical = (sum_of_days_before(surprise, 14, MEMORY_DAYS) + 12) / (hours_seen + 12)
-    modelled = np.where(seen, inputs.raw[:, cells][:, 1:].reshape(days, 24), 0).sum(axis=1)
-    usual = sum_of_days_before(modelled, 14, MEMORY_DAYS) / np.where(hours_seen > 0, hours_seen, np.nan)
-    return Habits(int(inputs.origins[0]) + 1, biases, coefficients, np.log1p(hours_seen / 24) / 2, typical, usual)
+    expected = (predictors[:, 1:].reshape(days, 24, -1) @ coefficients["expected_usual"][..., None])[..., 0]
+    modelled = (inputs.raw[:, cells] + 0 * errors)[:, 1:].reshape(days, 24)
+    usual = _mean(modelled[:, None], 14, hours_of=(0, 0))[:, 0]
+    return Habits(int(inputs.origins[0]) + 1, biases, coefficients, _track_record(by_hour, expected), usual)
+
+
+def _track_record(errors: Floats, expected: Floats) -> dict[str, Floats]:
+    """How large the errors are, how much of them was foreseen, and how long a surprise lasts."""
+
+    def typical(values: Floats, assumed: float) -> Floats:
+        return _mean(values[:, None], 21, hours_of=(assumed, 24))[:, 0]
+
+    surprise = (errors - expected).clip(-4, 4)
+    variance = typical(surprise**2, 1)
+    hours = sum_of_days_before((~np.isnan(errors)).sum(axis=1) * 1.0, 30, MEMORY_DAYS)
+    record = {
+        "experience": np.log1p(hours / 24) / 2,
+        "error_size": 2 * np.log(typical(np.abs(errors), 1)),
+        "surprise_size": 3 * np.log(typical(np.abs(surprise), 0.8)),
+        "reliability": 4 * typical(surprise * expected, 0) / typical(expected**2, 1),
+    }
+    for lag, assumed in ((1, 0.8), (3, 0.5), (9, 0.2), (24, 0.1)):
+        earlier = np.append(np.full(lag, np.nan), surprise.ravel()[:-lag]).reshape(surprise.shape)
+        record[f"persistence_{lag}h"] = 8 * (typical(surprise * earlier, assumed) / variance - assumed)
+    return record
+
+
+def _mean(daily: Floats, half_life: float, *, hours_of: tuple[float, float]) -> Floats:
+    """Over the days before, and over a third axis if there is one, as if there had also been some hours of a value."""
+    value, hours = hours_of
+    total, count = (
+        sum_of_days_before(part.reshape(*daily.shape[:2], -1).sum(axis=2), half_life, MEMORY_DAYS)
+        for part in (filled(daily), ~np.isnan(daily))
+    )
+    return np.asarray((total + value * hours) / np.where(count + hours > 0, count + hours, np.nan))
 
 
 def _regress(predictors: Floats, errors: Floats, half_life: float, penalty: float, persistence: float) -> Floats:

@@ -50,7 +50,7 @@ class History:
 
     def position(self, times: Stamps) -> Integers:
         """The row of the hour in which each time lies."""
-        return (times - self.station.time[0]) // ONE_HOUR
+        return np.asarray((times - self.station.time[0]) // ONE_HOUR)
 
     def newest_rows(self, hours: Integers, as_of: Stamps) -> Integers:
         """For each hour's position, the index of the newest model row available at `as_of`, or -1."""
@@ -81,7 +81,7 @@ class History:
 
 def _key(hours: Integers, times: Stamps) -> Integers:
     """One sortable number for an hour and a time of availability, in which NaT comes first."""
-    return (hours << 34) + np.maximum(times.astype("datetime64[s]").astype(np.int64), 0)
+    return np.asarray((hours << 34) + np.maximum(times.astype("datetime64[s]").astype(np.int64), 0))
 
 
 @dataclass(frozen=True)
@@ -121,15 +121,22 @@ class Inputs:
         observed = self.station("observed")
         return np.where(np.isnan(observed), self.station("temperature"), observed)
 
+    @property
+    def silent_hours(self) -> Integers:
+        """How many hours have ended since the last one with a temperature, up to 24."""
+        return np.asarray(np.isnan(self.temperature[:, ::-1]).cumprod(axis=1).sum(axis=1))
+
     @cached_property
     def raw(self) -> Floats:
         """(issues, 36) of the model's temperature."""
         return self.model("temperature_2m")
 
-    @cached_property
-    def earlier_raw(self) -> Floats:
-        """The same from the run before."""
-        return self._history.model_values("temperature_2m", self._history.rows_before(self._rows))
+    def earlier_raw(self, runs: int) -> list[Floats]:
+        """The same from each of this many runs before, newest first."""
+        rows = [self._rows]
+        for _ in range(runs):
+            rows.append(self._history.rows_before(rows[-1]))
+        return [self._history.model_values("temperature_2m", earlier) for earlier in rows[1:]]
 
     @cached_property
     def hours_since_run(self) -> Floats:
@@ -161,7 +168,7 @@ class Inputs:
 
     @property
     def _times(self) -> Stamps:
-        return self._history.station.time[0] + self.hours * ONE_HOUR
+        return np.asarray(self._history.station.time[0] + self.hours * ONE_HOUR)
 
 
 def build_inputs(history: History, issued_at: Stamps) -> Inputs:

@@ -1,59 +1,53 @@
-"""The networks that serve, and what every member makes of the same inputs."""
+"""The networks that serve, and their forecasts out of sample."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cache
 from pathlib import Path
-from typing import Generic, TypeVar
 
 import numpy as np
 from safetensors.torch import load_file
-from torch import Tensor, nn
 
 from microcast.forecasting.features import Features
 from microcast.forecasting.fitting import predict
 from microcast.forecasting.inputs import PAST_HOURS, Inputs
 from microcast.forecasting.maximus import Maximus, forecast_maximus
 from microcast.forecasting.network import Ensemble
-from microcast.series import Floats, to_stamp
+from microcast.forecasting.windows import windows
+from microcast.series import ONE_HOUR, Floats, to_stamp
 from microcast.variables import LEADS
 
 PRIOR_FILE = Path(__file__).with_name("prior.safetensors")
 
-Network = TypeVar("Network", bound=nn.Module)
-
 
 @dataclass(frozen=True)
-class Trained(Generic[Network]):
-    network: Network
+class Trained:
+    """A network trained for this station."""
+
+    network: Ensemble | Maximus
     until: datetime
     """It has seen no hour after this."""
+    record: Floats = field(default_factory=lambda: np.full((1, LEADS), np.nan, np.float32))
+    """The corrections that its forerunners made in the hours before `until`. They keep up the member's weight."""
+
+    def corrections(self, inputs: Inputs, features: Features) -> Floats:
+        """(issues, 12). Where the network may have seen the outcome, the record stands in, or else NaN."""
+        hours = (inputs.issued_at - to_stamp(self.until)) // ONE_HOUR
+        corrections = windows(self.record, len(self.record) + hours, 0, 0)[:, 0]
+        if (unseen := hours >= 0).any():
+            if isinstance(self.network, Maximus):
+                corrections[unseen] = (
+                    forecast_maximus(self.network, inputs.take(unseen)) - inputs.raw[unseen, PAST_HOURS:]
+                )
+            else:
+                corrections[unseen] = predict(self.network, features.take(unseen).arrays)[..., 0]
+        return corrections
 
 
-@dataclass(frozen=True)
-class Networks:
-    """What has been trained for this station. The prior needs no training and always serves."""
-
-    tuned: Trained[Ensemble] | None = None
-    maximus: Trained[Maximus] | None = None
+Networks = dict[str, Trained]
+"""By member: "tuned" and "maximus". The prior needs no training and always serves."""
 
 
 @cache
 def prior() -> Ensemble:
-    weights: dict[str, Tensor] = load_file(PRIOR_FILE)
-    return Ensemble.from_weights(weights)
-
-
-def tuned_quantiles(trained: Trained[Ensemble], inputs: Inputs, features: Features) -> Floats:
-    """(issues, 12, 3), NaN for the issues whose outcome the network may have seen."""
-    unseen = inputs.issued_at >= to_stamp(trained.until)
-    quantiles = np.full((len(inputs), LEADS, 3), np.nan, np.float32)
-    if unseen.any():
-        quantiles[unseen] = predict(trained.network, features.take(unseen).arrays)
-    return quantiles
-
-
-def maximus_corrections(trained: Trained[Maximus], inputs: Inputs) -> Floats:
-    """(issues, 12), NaN in the same way."""
-    corrections = forecast_maximus(trained.network, inputs) - inputs.raw[:, PAST_HOURS:]
-    return np.where((inputs.issued_at >= to_stamp(trained.until))[:, None], corrections, np.nan)
+    return Ensemble.from_weights(load_file(PRIOR_FILE))

@@ -14,7 +14,6 @@ class ResidualLSTM(nn.Module):
 
     def __init__(self, past: int, future: int, corrections: int, units: int = 48) -> None:
         super().__init__()
-        self.input_noise = 0.0
         self.read_past = nn.Sequential(nn.Linear(past, units), nn.SiLU())
         self.read_future = nn.Sequential(nn.Linear(future, units), nn.SiLU())
         self.encoder = nn.LSTM(units, units, batch_first=True)
@@ -25,12 +24,17 @@ class ResidualLSTM(nn.Module):
         self.head = nn.Sequential(nn.Linear(2 * units, 2 * units), nn.SiLU(), last)
 
     def forward(self, past: Tensor, future: Tensor, corrections: Tensor) -> Tensor:
-        """(issues, 12, 3) of the error's `QUANTILES`."""
-        if self.training and self.input_noise:
-            past, future = (values + self.input_noise * torch.randn_like(values) for values in (past, future))
+        return self.decode(self.encode(past), future, corrections)
+
+    def encode(self, past: Tensor) -> Tensor:
+        """(issues, 2, units) of the state that is handed on."""
         _, state = self.encoder(self.read_past(past))
+        return torch.cat(state).transpose(0, 1)
+
+    def decode(self, state: Tensor, future: Tensor, corrections: Tensor) -> Tensor:
+        """(issues, 12, 3) of the error's `QUANTILES`."""
         coming = self.read_future(future)
-        decoded, _ = self.decoder(coming, state)
+        decoded, _ = self.decoder(coming, state.transpose(0, 1).contiguous().chunk(2))
         output = self.head(torch.cat([decoded, coming], dim=-1))
         # Gates on candidate corrections carry over to errors larger than any seen in training; an offset would not.
         median = corrections[..., :2].mean(dim=-1) + output[..., 0] + (output[..., 3:] * corrections).sum(dim=-1)
@@ -58,6 +62,12 @@ class Ensemble(nn.Module):
 
     def forward(self, *features: Tensor) -> Tensor:
         return torch.stack([network(*features) for network in self.networks]).mean(dim=0)
+
+
+def disturbed(values: Tensor, noise: float, dropout: float) -> Tensor:
+    """For training. Each feature is disturbed alike throughout a window, or the LSTM would just average it out."""
+    shape = len(values), 1, values.shape[2]
+    return values * ((torch.rand(shape) >= dropout) / (1 - dropout)) + noise * torch.randn(shape)
 
 
 def quantile_loss(predicted: Tensor, target: Tensor) -> Tensor:

@@ -9,7 +9,7 @@ from microcast.series import Floats
 
 MEMORY_DAYS = 180
 HALF_LIFE_DAYS = 90
-PENALTY_HOURS = 150.0
+PENALTY_HOURS = 100.0
 HUBER_CELSIUS = 0.7
 
 # Neighbouring leads share a regression, which then has several times the data.

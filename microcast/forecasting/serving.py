@@ -5,14 +5,16 @@ import logging
 from dataclasses import replace
 from datetime import datetime
 
+import numpy as np
 import safetensors.torch
+import torch
 from filelock import FileLock
 
 from microcast.config import Settings
 from microcast.errors import NotEnoughDataError
 from microcast.files import write_atomically
 from microcast.forecasting import registry
-from microcast.forecasting.forecaster import LOOK_BACK, SILENT_HOURS, forecast_hours
+from microcast.forecasting.forecaster import LOOK_BACK, forecast_hours
 from microcast.forecasting.history import load_history
 from microcast.forecasting.maximus import Maximus, load_reanalysis
 from microcast.forecasting.members import Networks, Trained
@@ -25,14 +27,15 @@ from microcast.series import to_stamp
 from microcast.store.database import writing
 from microcast.store.forecasts import add_forecasts, latest_forecast
 from microcast.store.readings import load_readings
-from microcast.times import HOUR
+from microcast.times import floor_hour
 
 log = logging.getLogger(__name__)
 
 
 def load_networks(home: Home, settings: Settings) -> tuple[Networks, dict[str, ModelInfo]]:
     """Those that are whole and were trained under these settings."""
-    networks, serving = Networks(), {}
+    networks: Networks = {}
+    serving = {}
     for model in registry.read_registry(home).models:
         wanted = model.member == "tuned" or settings.uses_maximus
         if not wanted or model.basis != registry.basis(settings, model.member):
@@ -41,12 +44,10 @@ def load_networks(home: Home, settings: Settings) -> tuple[Networks, dict[str, M
             log.warning("%s is damaged. The other members serve until the next training.", model.file_name)
             continue
         weights = safetensors.torch.load(content)
-        if model.member == "tuned":
-            networks = replace(networks, tuned=Trained(Ensemble.from_weights(weights), model.trained_until))
-        else:
-            maximus = Maximus(settings.maximus)
-            maximus.load_state_dict(weights)
-            networks = replace(networks, maximus=Trained(maximus, model.trained_until))
+        record = weights.pop("record").numpy()
+        network = Maximus(settings.maximus) if model.member == "maximus" else Ensemble.from_weights(weights)
+        network.load_state_dict(weights)
+        networks[model.member] = Trained(network, model.trained_until, record)
         serving[model.member] = model
     return networks, serving
 
@@ -64,11 +65,8 @@ def issue_forecast(home: Home, settings: Settings, now: datetime) -> Forecast:
         )
     with writing(home) as db:
         # A station's very first reading may have come since the top of the hour.
-        silent = (
-            forecasts[0].station_silent
-            and not (load_readings(db, now - SILENT_HOURS * HOUR, now)["temperature"] > -100).any()
-        )
-        forecast = replace(forecasts[0], station_silent=silent)
+        recent = load_readings(db, floor_hour(now), now)["temperature"]
+        forecast = forecasts[0] if np.isnan(recent).all() else replace(forecasts[0], station_silent=False)
         return forecast if add_forecasts(db, [forecast]) else latest_forecast(db, now) or forecast
 
 
@@ -81,8 +79,10 @@ def train(home: Home, settings: Settings, now: datetime) -> Retraining:
         history = load_history(home, settings, now - registry.TRAINING_SPAN, now)
         result = retrain(history, networks, settings, reanalysis)
         for member in (trial.member for trial in result.trials if trial.adopted):
-            trained = getattr(result.networks, member)
-            content = safetensors.torch.save(trained.network.state_dict())
+            trained = result.networks[member]
+            content = safetensors.torch.save(
+                trained.network.state_dict() | {"record": torch.from_numpy(trained.record)}
+            )
             serving[member] = ModelInfo(
                 member=member,
                 sha256=hashlib.sha256(content).hexdigest(),

@@ -38,6 +38,8 @@ def situation(inputs: Inputs) -> dict[str, Floats]:
     damp = (inputs.model("relative_humidity_2m") - 70) / 25
     rain = np.tanh(inputs.model("precipitation"))
     rise = change(raw)
+    revisions = np.clip([raw - earlier for earlier in inputs.earlier_raw(3)], -4, 4)
+    dew_point = raw + 14.5 * np.log(np.maximum(inputs.model("relative_humidity_2m"), 1) / 100)
     values = {
         "rise": rise / 1.2,
         "next_rise": np.pad(rise[:, 1:], ((0, 0), (0, 1))) / 1.2,
@@ -45,8 +47,8 @@ def situation(inputs: Inputs) -> dict[str, Floats]:
         "above_day": (raw - trailing_mean(raw, 16)) / 3.5,
         "warmth": (raw - 12) / 12,
         "pressure_rise": 2 * trailing_mean(change(inputs.model("surface_pressure")), 2),
-        "damp_rise": 3 * change(damp),
-        "revision": (raw - inputs.earlier_raw).clip(-4, 4),
+        "revision": revisions[0],
+        "older_revisions": filled(revisions[1:]).mean(axis=0),
         "height": 2 * height,
         "daylight": 2 * daylight,
         "night": np.clip(0.5 - 5 * height, 0, 1),
@@ -58,9 +60,14 @@ def situation(inputs: Inputs) -> dict[str, Floats]:
         "calm": 3 * (0.55 - breeze),
         "east": 1.5 * breeze * np.sin(direction),
         "north": 1.5 * breeze * np.cos(direction),
+        "lasting_east": trailing_mean(wind * np.sin(direction), 3) / 2.5,
+        "lasting_north": trailing_mean(wind * np.cos(direction), 3) / 2.5,
+        "lasting_calm": 3 * (0.55 - trailing_mean(breeze, 3)),
+        "lasting_clear": trailing_mean(clear, 3),
         "damp": damp,
+        "moistening": (dew_point - trailing_mean(dew_point, 6)) / 2,
         "rain": rain,
-        "wet": 2 * trailing_mean(rain, 4),
+        "wet": 2 * np.tanh(2 * trailing_mean(rain, 5)),
     }
     known = {
         "has_revision": values["revision"],

@@ -1,28 +1,33 @@
 """Fitting networks to a station, and deciding whether they replace the ones that serve."""
 
-import copy
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from microcast.config import Settings
-from microcast.config.training import Training
 from microcast.errors import NotEnoughDataError
-from microcast.forecasting.features import build_features
-from microcast.forecasting.fitting import Examples, Recipe, fit, predict
+from microcast.forecasting.features import Features, build_features
+from microcast.forecasting.fitting import Examples, predict
+from microcast.forecasting.forecaster import RECORD
 from microcast.forecasting.habits import learn_habits
-from microcast.forecasting.inputs import PAST_HOURS, SETTLING_HOURS, History, build_inputs, outcomes
-from microcast.forecasting.maximus import train_maximus
-from microcast.forecasting.members import Network, Networks, Trained, maximus_corrections, prior, tuned_quantiles
-from microcast.forecasting.network import Ensemble, quantile_loss
+from microcast.forecasting.inputs import (
+    PAST_HOURS,
+    SETTLING_HOURS,
+    History,
+    Inputs,
+    build_inputs,
+    outcomes,
+)
+from microcast.forecasting.maximus import Maximus, train_maximus
+from microcast.forecasting.members import Networks, Trained, prior
+from microcast.forecasting.network import Ensemble
+from microcast.forecasting.personalising import tune_prior
 from microcast.forecasting.recency import OUTCOME_HOURS
 from microcast.forecasting.registry import FEWEST_HOURS, HELD_OUT_HOURS
 from microcast.scoring.metrics import mae
-from microcast.series import ONE_HOUR, Floats, Series, from_stamp
-
-FULL_EFFORT_HOURS = 24 * 240
-"""With less history there are fewer and smaller steps, so that the prior is not tuned away by one spell of weather."""
+from microcast.series import ONE_HOUR, Floats, Series, from_stamp, to_stamp
+from microcast.times import HOUR
+from microcast.variables import LEADS
 
 
 @dataclass(frozen=True)
@@ -59,56 +64,42 @@ def retrain(history: History, serving: Networks, settings: Settings, reanalysis:
         )
     inputs, errors = inputs.take(usable), errors[usable]
     features = build_features(inputs, learn_habits(history))
-    judging = slice(-HELD_OUT_HOURS, None)
-    until = inputs.issued_at[judging][0]
+    until = inputs.issued_at[-HELD_OUT_HOURS]
     learning = slice(int(np.searchsorted(inputs.issued_at, until - OUTCOME_HOURS * ONE_HOUR, side="right")))
-    held_inputs, held_features, held_errors = inputs.take(judging), features.take(judging), errors[judging]
-
-    starter = predict(prior(), held_features.arrays)[..., 0]
-
-    def beside_prior(trained: Trained[Ensemble] | None) -> Floats:
-        """The tuned network never serves without the prior, so it is judged by what the two make together."""
-        return (starter + tuned_quantiles(trained, held_inputs, held_features)[..., 0]) / 2 if trained else starter
-
-    trials: list[Trial] = []
-
-    def better(
-        member: str, new: Network, old: Trained[Network] | None, correct: Callable[[Trained[Network] | None], Floats]
-    ) -> Trained[Network] | None:
-        candidate, before = Trained(new, from_stamp(until)), correct(old)
-        # After old readings were removed, the serving network may have seen some of these hours.
-        unseen = np.where(np.isnan(before), np.nan, held_errors) if old else held_errors
-        trials.append(Trial(member, mae(correct(candidate), unseen), mae(before, unseen)))
-        return candidate if trials[-1].adopted else old
-
-    tuned = tune_prior(Examples(features.take(learning).arrays, errors[learning]), settings.training)
-    networks = replace(serving, tuned=better("tuned", tuned, serving.tuned, beside_prior))
-
+    candidates: dict[str, Ensemble | Maximus] = {
+        "tuned": tune_prior(Examples(features.take(learning).arrays, errors[learning]), settings.training)
+    }
     # One that learned from reanalysis would come out the same again.
-    if settings.uses_maximus and not (serving.maximus and serving.maximus.network.on_reanalysis):
-        maximus = train_maximus(settings.maximus, history.until(until - SETTLING_HOURS * ONE_HOUR), reanalysis)
-        chosen = better(
-            "maximus",
-            maximus,
-            serving.maximus,
-            lambda trained: maximus_corrections(trained, held_inputs) if trained else held_errors * np.nan,
-        )
-        networks = replace(networks, maximus=chosen)
+    if settings.uses_maximus and not ("maximus" in serving and serving["maximus"].network.on_reanalysis):
+        seen = history.until(until - SETTLING_HOURS * ONE_HOUR)
+        candidates["maximus"] = train_maximus(settings.maximus, seen, reanalysis)
+
+    networks, trials = dict(serving), []
+    held_out = slice(-HELD_OUT_HOURS, None)
+    for member, network in candidates.items():
+        candidate, old = Trained(network, from_stamp(until)), serving.get(member)
+        trials.append(_judge(member, candidate, old, inputs.take(held_out), features.take(held_out), errors[held_out]))
+        if trials[-1].adopted:
+            networks[member] = replace(candidate, record=_record(old, until, inputs, features)) if old else candidate
     return Retraining(networks, trials, int(usable.sum()))
 
 
-def tune_prior(examples: Examples, settings: Training) -> Ensemble:
-    effort = min(1, len(examples) / FULL_EFFORT_HOURS)
-    ensemble = copy.deepcopy(prior())
-    for seed, network in enumerate(ensemble.networks):
-        network.input_noise = settings.input_noise
-        recipe = Recipe(
-            steps_per_epoch=max(20, round(settings.steps * effort**0.5)),
-            learning_rate=settings.learning_rate * effort**0.5,
-            weight_decay=0.05,
-            optimiser="adamw",
-            schedule="one_cycle",
-            seed=seed,
-        )
-        fit(network, examples, recipe, loss=quantile_loss)
-    return ensemble
+def _judge(member: str, new: Trained, old: Trained | None, inputs: Inputs, features: Features, errors: Floats) -> Trial:
+    after = new.corrections(inputs, features)
+    before = old.corrections(inputs, features) if old else np.full_like(after, np.nan)
+    if old:
+        # After readings were removed, the old network may have been trained on some of these hours.
+        errors = np.where((inputs.issued_at >= to_stamp(old.until))[:, None], errors, np.nan)
+    if member == "tuned":
+        # It never serves without the prior, so it is judged by what the two make together.
+        starter = predict(prior(), features.arrays)[..., 0]
+        after, before = (after + starter) / 2, (before + starter) / 2 if old else starter
+    return Trial(member, mae(after, errors), mae(before, errors))
+
+
+def _record(old: Trained, until: np.datetime64, inputs: Inputs, features: Features) -> Floats:
+    record = np.full((RECORD // HOUR, LEADS), np.nan, np.float32)
+    hours = (inputs.issued_at - until) // ONE_HOUR
+    kept = (hours < 0) & (hours >= -len(record))
+    record[hours[kept]] = old.corrections(inputs.take(kept), features.take(kept))
+    return record

@@ -23,6 +23,10 @@ class Ground:
     calm_below: float = 2.0
     """The wind, in m/s, that halves the effects of still air."""
     rain_cooling: float = 2.0
+    wet_ground: float = 0.0
+    """Cooling by evaporation for many hours after rain."""
+    warm_ground: float = 0.0
+    """Warming by soil and walls that have had more sun than is usual at that hour."""
     offset: float = 0.0
     sunny_wall: float = 0.0
     wall_faces: float = 0.0
@@ -54,8 +58,10 @@ class Ground:
             + self.stored_heat * lagged(balance, self.storage)
             - self.cold_pool * pool
             - self.rain_cooling * np.maximum(lagged(wetting, 0.7), 1.5 * lagged(wetting, 4))
+            - self.wet_ground * np.tanh(3 * lagged(np.tanh(weather.rain), self.storage / 2))
+            + self.warm_ground * 8 * lagged(sunshine - 0.7 * np.maximum(weather.sun, 0) ** 1.15, self.storage / 1.5)
             + self.sunny_wall * lagged(wall * (0.4 + 0.6 * calm), 0.6)
-            + self.exposure * lagged(onshore, 1)
+            + self.exposure * lagged(onshore, self.pooling)
         )
         temperature -= self.water * (1 + lagged(onshore, 1)) * (temperature - lagged(temperature, 150))
         temperature = lagged(temperature, self.inertia)
@@ -90,7 +96,10 @@ def draw_garden(random: Generator, modelled: Ground, oddness: float) -> Ground:
         cold_pool=max(0, modelled.cold_pool * np.exp(odd(0.4)) + odd(1.0)),
         pooling=modelled.pooling * np.exp(odd(0.35)),
         calm_below=modelled.calm_below * np.exp(odd(0.3)),
-        rain_cooling=modelled.rain_cooling * np.exp(odd(0.25)),
+        rain_cooling=modelled.rain_cooling * np.exp(0.1 * oddness + odd(0.25)),
+        # Models tend to make too little of both, so these two lean one way.
+        wet_ground=oddness * 0.5 + odd(0.5),
+        warm_ground=oddness * 0.25 + odd(0.45),
         offset=odd(0.6),
         sunny_wall=odd(2.2, 0.6) + abs(odd(1.5, 0.3)),
         wall_faces=random.uniform(-1.6, 1.6),
@@ -98,7 +107,7 @@ def draw_garden(random: Generator, modelled: Ground, oddness: float) -> Ground:
         exposure=odd(0.5, 0.6),
         exposed_to=random.uniform(0, 2 * np.pi),
         water=float(np.clip(abs(odd(0.12, 0.4)) + odd(0.04), -0.15, 0.45)),
-        inertia=abs(odd(1.0, 0.5)),
+        inertia=abs(odd(1.1, 0.6)),
         late=float(np.clip(odd(0.35, 0.7), -1, 1)),
     )
 

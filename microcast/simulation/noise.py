@@ -28,7 +28,7 @@ def drift(random: Generator, shape: Shape, hours: float, *, smooth: float = 0.0,
 def shifted(values: Floats, hours: Floats | float) -> Floats:
     """A one-dimensional series as it would be if it ran `hours` late."""
     clock = np.arange(len(values))
-    return np.interp(clock - hours, clock, values)
+    return np.asarray(np.interp(clock - hours, clock, values))
 
 
 def log_uniform(random: Generator, low: float, high: float) -> float:

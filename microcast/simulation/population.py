@@ -23,7 +23,7 @@ def draw_station(random: Generator, days: int) -> History:
 
     weather = draw_weather(random, times, latitude, longitude)
     ground = draw_ground(random)
-    oddness = float(np.exp(random.normal(-0.25, 0.5))) * (random.random() > 0.04)
+    oddness = float(np.exp(random.normal(-0.35, 0.55))) * (random.random() > 0.04)
     # The garden changes as leaves, soil and snow do: it wanders between two grounds.
     garden = draw_garden(random, ground, oddness)
     change = draw_garden(random, garden, random.uniform(0.05, 0.45) * max(oddness, 0.7) * (oddness > 0))
@@ -40,7 +40,12 @@ def draw_station(random: Generator, days: int) -> History:
     expected += log_uniform(random, 0.03, 0.5) * drift(random, expected.shape, random.uniform(0.5, 3), gusty=True)
     if random.random() < 0.25:  # Both sides are hourly means.
         expected, temperature = ((series + np.roll(series, 1, axis=-1)) / 2 for series in (expected, temperature))
-    rows = cut_into_runs(times, modelled, expected, ground.temperature(weather), _draw_schedule(random))
+    region = ground.temperature(weather)
+    if random.random() < 0.05:  # The model cannot be beaten here, which the prior must learn to see.
+        region = expected[0]
+        expected = np.broadcast_to(region, expected.shape)
+        temperature = region + log_uniform(random, 0.1, 1.2) * random.standard_normal(len(times))
+    rows = cut_into_runs(times, modelled, expected, region, _draw_schedule(random))
     kept = {name: column for name, column in rows.valid.values.items() if _is_served(random, name)}
     rows = replace(rows, valid=Series(rows.valid.time, kept))
 

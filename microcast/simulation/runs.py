@@ -52,8 +52,8 @@ def cut_into_runs(times: Stamps, weather: Weather, temperature: Floats, region: 
         "cloud_cover": 100 * weather.cloud,
     }
     every = plan.every or 3
-    leads = np.arange(0 if plan.keeps_past else plan.delay_minutes // 60 + 1, plan.horizon + 1)
-    starts, leads = np.meshgrid(np.arange(plan.first, len(times), every), leads if plan.every else np.arange(every))
+    served = np.arange(0 if plan.keeps_past else plan.delay_minutes // 60 + 1, plan.horizon + 1)
+    starts, leads = np.meshgrid(np.arange(plan.first, len(times), every), served if plan.every else np.arange(every))
     inside = starts + leads < len(times)
     order = np.lexsort((starts[inside], (starts + leads)[inside]))
     starts, leads = starts[inside][order], leads[inside][order]

@@ -6,17 +6,30 @@ import numpy as np
 import torch
 import typer
 from safetensors.torch import save_file
+from torch import Tensor, nn
 
 from microcast.forecasting.features import build_features
 from microcast.forecasting.fitting import Examples, Recipe, fit
 from microcast.forecasting.habits import learn_habits
 from microcast.forecasting.inputs import PAST_HOURS, build_inputs, outcomes
 from microcast.forecasting.members import PRIOR_FILE
-from microcast.forecasting.network import Ensemble, ResidualLSTM, quantile_loss
+from microcast.forecasting.network import Ensemble, ResidualLSTM, disturbed, quantile_loss
 from microcast.simulation.noise import log_uniform
 from microcast.simulation.population import draw_station
 
 ISSUES_PER_STATION = 64
+
+
+class _Noisy(nn.Module):
+    """Real inputs never match simulated ones exactly, so the prior must not hang on fine differences."""
+
+    def __init__(self, network: ResidualLSTM) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, past: Tensor, future: Tensor, corrections: Tensor) -> Tensor:
+        state = self.network.encode(disturbed(past, 0.1, 0))
+        return self.network.decode(state, disturbed(future, 0.1, 0), corrections)
 
 
 def simulated_examples(stations: int, seed: int) -> Examples:
@@ -33,7 +46,7 @@ def simulated_examples(stations: int, seed: int) -> Examples:
 
 
 def train_prior(
-    output: Path = PRIOR_FILE, seeds: int = 2, stations: int = 3000, steps: int = 4000, units: int = 48
+    output: Path = PRIOR_FILE, seeds: int = 3, stations: int = 5000, steps: int = 8000, units: int = 48
 ) -> None:
     """Each seed's network gets stations of its own."""
     torch.set_num_threads(1)  # Sums come out the same on any number of cores.
@@ -43,16 +56,16 @@ def train_prior(
         torch.manual_seed(seed)
         past, future, corrections = (values.shape[-1] for values in examples.inputs)
         networks.append(ResidualLSTM(past, future, corrections, units))
-        networks[-1].input_noise = 0.15
         recipe = Recipe(
             steps_per_epoch=steps,
             learning_rate=4e-3,
-            weight_decay=0.05,
+            weight_decay=0.1,
             optimiser="adamw",
             schedule="one_cycle",
             seed=seed,
         )
-        fit(networks[-1], examples, recipe, loss=quantile_loss)
+        fit(_Noisy(networks[-1]), examples, recipe, loss=quantile_loss)
+        del examples  # 3 GB that the next seed's need.
     save_file(Ensemble(networks).half().state_dict(), output)
 
 

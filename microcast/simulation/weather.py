@@ -56,8 +56,8 @@ def draw_weather(random: Generator, times: Stamps, latitude: float, longitude: f
 
     restless = log_uniform(random, 1.2, 5) * (1 - 0.25 * summer)
     swings = drift(random, hours, random.uniform(40, 120), smooth=random.uniform(4, 12))
-    fronts = (random.random(hours) < 1 / 90) * random.normal(-0.3, 0.8, hours)
-    fronts = lagged(lagged(fronts, 40) * 40, random.uniform(1, 4))
+    arrivals = (random.random(hours) < 1 / 90) * random.normal(-0.3, 0.8, hours)
+    fronts = lagged(lagged(arrivals, 40) * 40, random.uniform(1, 4))
     pressure = drift(random, hours, 70, smooth=10)
     gloom = 0.8 * drift(random, hours, random.uniform(12, 45), smooth=2) + 0.5 * drift(random, hours, 3)
     gloom += random.normal(0, 0.45) - 0.35 * pressure

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from datetime import datetime
+from typing import Any
 
 from microcast.issued import Forecast, ForecastHour, Kind
 from microcast.store.database import Connection
@@ -19,8 +20,10 @@ def add_forecasts(db: Connection, forecasts: Sequence[Forecast], kind: Kind = "l
     origins = {from_stored(origin) for (origin,) in taken}
     if not (new := [forecast for forecast in forecasts if forecast.origin not in origins]):
         return 0
-    issues = [vars(forecast) | {"weights": json.dumps(forecast.weights), "hours": None} for forecast in new]
-    hours = [
+    issues: list[dict[str, Any]] = [
+        vars(forecast) | {"weights": json.dumps(forecast.weights), "hours": None} for forecast in new
+    ]
+    hours: list[dict[str, Any]] = [
         vars(hour) | {"origin": forecast.origin, "lead": lead}
         for forecast in new
         for lead, hour in enumerate(forecast.hours, 1)

@@ -28,8 +28,8 @@ _LEAST_DAYS = 56
 _MOST_DAYS_SCORED = 60
 
 _BLEND: Space = {
-    "steps": IntDistribution(100, 900, step=100),
-    "learning_rate": FloatDistribution(0.0003, 0.01, log=True),
+    "steps": IntDistribution(200, 1400, step=200),
+    "learning_rate": FloatDistribution(0.001, 0.02, log=True),
     "input_noise": FloatDistribution(0, 0.4),
 }
 

@@ -1,0 +1,54 @@
+"""Tuning the shipped prior to one station."""
+
+import copy
+
+import torch
+from torch import Tensor, nn
+
+from microcast.config.training import Training
+from microcast.forecasting.fitting import Examples, Recipe, fit
+from microcast.forecasting.members import prior
+from microcast.forecasting.network import (
+    Ensemble,
+    ResidualLSTM,
+    disturbed,
+    quantile_loss,
+)
+
+FULL_EFFORT_HOURS = 24 * 240
+"""With less history there are fewer and smaller steps, so that the prior is not tuned away by one spell of weather."""
+
+DROPOUT = 0.2
+
+
+class _Decoder(nn.Module):
+    """The half that is tuned. Keeping the prior's reading of the past halves the cost, and it overfits less."""
+
+    def __init__(self, network: ResidualLSTM, noise: float) -> None:
+        super().__init__()
+        self.network, self.noise = network, noise
+
+    def forward(self, state: Tensor, future: Tensor, corrections: Tensor) -> Tensor:
+        state = state + 2 * self.noise * torch.randn_like(state)
+        return self.network.decode(state, disturbed(future, self.noise, DROPOUT), corrections)
+
+
+def tune_prior(examples: Examples, settings: Training) -> Ensemble:
+    effort = min(1, len(examples) / FULL_EFFORT_HOURS)
+    past, *coming = examples.inputs
+    ensemble = copy.deepcopy(prior())
+    for seed, network in enumerate(ensemble.networks):
+        with torch.no_grad():
+            states = torch.cat([network.encode(part) for part in torch.split(torch.from_numpy(past), 512)])
+        recipe = Recipe(
+            steps_per_epoch=max(20, round(settings.steps * effort**0.5)),
+            batch_size=96,
+            learning_rate=settings.learning_rate * effort,
+            weight_decay=0.3,
+            optimiser="adamw",
+            schedule="one_cycle",
+            seed=seed,
+        )
+        encoded = Examples([states.numpy(), *coming], examples.targets)
+        fit(_Decoder(network, settings.input_noise), encoded, recipe, loss=quantile_loss)
+    return ensemble
