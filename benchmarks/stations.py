@@ -11,11 +11,11 @@ from pathlib import Path
 from wsgiref.types import StartResponse, WSGIEnvironment
 
 import requests
-from microcast.daemon import push
-from microcast.daemon.http_server import serving
 
 from benchmarks.measure import microcast, print_table
 from microcast.config.settings import parse_settings
+from microcast.daemon import push
+from microcast.daemon.http_server import serving
 from microcast.home import Home
 from microcast.stations import open_station, spool
 from microcast.stations.licor import MEASUREMENTS
