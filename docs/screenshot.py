@@ -9,10 +9,9 @@ import tempfile
 from datetime import UTC, datetime
 from pathlib import Path
 
-from microcast.tui.app import MicrocastApp
-
 from microcast.home import Home
 from microcast.simulation.demo import prepare_demo
+from microcast.tui.app import MicrocastApp
 
 EVENING = datetime(2026, 3, 14, 19, 12, tzinfo=UTC)
 

@@ -4,12 +4,10 @@ import logging
 from contextlib import suppress
 from datetime import datetime, timedelta
 
-import tomlkit
-
 from microcast.backfill.readings import covered, source_of, steps_within
 from microcast.config import Settings, load_settings
+from microcast.config.editing import update_config
 from microcast.errors import NotEnoughDataError, ServiceError, StoreBusyError
-from microcast.files import write_atomically
 from microcast.home import Home
 from microcast.nwp import choose_model
 from microcast.nwp.client import NotCoveredError
@@ -80,10 +78,7 @@ def move_to_covering_model(home: Home, settings: Settings, error: NotCoveredErro
         is_serving = has_model_rows(db, settings.forecast.model, Span(now, now + DAY))
     if is_serving or (model := choose_model(settings)) == settings.forecast.model:
         raise error
-    config = tomlkit.parse(home.config.read_text(encoding="utf-8-sig"))
-    if config.setdefault("forecast", {}).get("model") != model:
-        config["forecast"]["model"] = model
-        write_atomically(home.config.resolve(), tomlkit.dumps(config).encode())
+    update_config(home, ["forecast"], {"model": model})
     settings = load_settings(home)
     if settings.forecast.model != model:
         raise ServiceError(error.cause, f"Set MICROCAST_FORECAST__MODEL to {model}, or unset it.")

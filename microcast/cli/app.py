@@ -1,5 +1,6 @@
 """The `microcast` command. A subcommand's module is imported only when it runs, so that each starts quickly."""
 
+import gc
 import sys
 from importlib import import_module
 from typing import Annotated, Any
@@ -93,3 +94,5 @@ def main() -> None:
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
         sys.exit(f"{place}{error.strerror or error}.\nCheck the path, its permissions and the free disk space.")
+    finally:
+        gc.freeze()  # Python would otherwise spend up to a third of a second searching torch for garbage as it exits.

@@ -7,7 +7,7 @@ import typer
 
 from microcast.errors import MicrocastError
 
-_DAYS = date(1970, 1, 1), date(2199, 12, 31)
+_EARLIEST_DAY = date(1970, 1, 1)
 
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
@@ -22,6 +22,6 @@ def parse_day(text: str) -> date:
         day = date.fromisoformat(text)
     except ValueError:
         raise MicrocastError(f"{text!r} is not a date.", "Write it as 2026-10-19, or a week as 2026-W43.") from None
-    if not _DAYS[0] <= day <= _DAYS[1]:
-        raise MicrocastError(f"{text} is out of range.", f"Choose a day from {_DAYS[0]} to {_DAYS[1]}.")
+    if day < _EARLIEST_DAY:
+        raise MicrocastError(f"{text} is too long ago.", f"Choose a day from {_EARLIEST_DAY} on.")
     return day

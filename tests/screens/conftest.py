@@ -3,9 +3,9 @@ import shutil
 from contextlib import asynccontextmanager
 
 import pytest
-from microcast.tui.app import MicrocastApp
 
 from microcast.home import Home
+from microcast.tui.app import MicrocastApp
 from tests.screens.garden import NOW, plant
 
 

@@ -11,8 +11,8 @@ import pytest
 import requests
 from hypothesis import given
 from hypothesis import strategies as st
-from microcast.daemon import push
 
+from microcast.daemon import push
 from microcast.errors import ConfigError
 from microcast.stations import spool
 from microcast.stations.upload_fault import recent_fault
