@@ -1,12 +1,9 @@
-"""The app and the report over years of one-minute readings and hourly forecasts.
-
-    python -m benchmarks.screens [--days 30 3650] [--idle 60] [--runs 3]
+"""Timing the app's screens, for `benchmarks.everything`.
 
 The app runs as a process of its own in a pseudo-terminal of 160x48. A screen counts as shown when its last
 panel's text has been written to that terminal.
 """
 
-import argparse
 import os
 import pty
 import select
@@ -19,8 +16,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from benchmarks.homes import cached_home
-from benchmarks.measure import microcast, print_table
 from microcast.home import Home
 
 FIRST_SCREEN = "80 % band"
@@ -35,8 +30,8 @@ CHANGES = {
     "Microclimate": ("3", "Clear night"),
     "History": ("4", "━━ night"),
     "History: month": ("-", "of hours"),
-    "History: year": ("-", "lowest to highest"),
-    "History: all": ("-", "lowest to highest"),
+    "History: year": ("-", "of hours"),
+    "History: all": ("-", "of hours"),
     "Outlook": ("5", "outlook"),
     "Health": ("6", "Backfill"),
     "Now": ("1", FIRST_SCREEN),
@@ -47,15 +42,14 @@ class Terminal:
     def __init__(self, keyboard: int, pid: int) -> None:
         self.keyboard, self.pid = keyboard, pid
 
-    def seconds_until(self, text: str, keys: str = "") -> tuple[float, float]:
-        """By the clock, and of processor time."""
-        began, used, written = time.perf_counter(), self._processor_seconds(), b""
+    def seconds_until(self, text: str, keys: str = "") -> float:
+        began, written = time.perf_counter(), b""
         os.write(self.keyboard, keys.encode())
         while text.encode() not in written:
             if not select.select([self.keyboard], [], [], 30)[0]:
                 sys.exit(f"The app never showed {text!r}.")
             written += os.read(self.keyboard, 1 << 16)
-        return time.perf_counter() - began, self._processor_seconds() - used
+        return time.perf_counter() - began
 
     def rest(self, seconds: float) -> float:
         """Gives the share of a core that the app used meanwhile."""
@@ -64,6 +58,9 @@ class Terminal:
             if select.select([self.keyboard], [], [], left)[0]:
                 os.read(self.keyboard, 1 << 16)
         return (self._processor_seconds() - before) / seconds
+
+    def peak_megabytes(self) -> float:
+        return int(Path(f"/proc/{self.pid}/status").read_text().partition("VmHWM:")[2].split()[0]) / 1024
 
     def _processor_seconds(self) -> float:
         user, system = Path(f"/proc/{self.pid}/stat").read_text().rpartition(")")[2].split()[11:13]
@@ -86,7 +83,9 @@ def running_app(home: Home) -> Iterator[Terminal]:
 
 
 def figures(home: Home, idle: float, runs: int) -> dict[str, str]:
-    seconds: dict[str, list[tuple[float, float]]] = {name: [] for name in ("First full screen", *CHANGES)}
+    """The median of `runs`. The first screen reloads once a minute, so `idle` should be at least 60 seconds."""
+    seconds: dict[str, list[float]] = {name: [] for name in ("First full screen", *CHANGES)}
+    found = {}
     for run in range(runs):
         with running_app(home) as terminal:
             seconds["First full screen"].append(terminal.seconds_until(FIRST_SCREEN))
@@ -95,28 +94,6 @@ def figures(home: Home, idle: float, runs: int) -> dict[str, str]:
                 seconds[name].append(terminal.seconds_until(text, keys))
                 terminal.rest(0.4)
             if run == 0:
-                share = terminal.rest(idle)
-    found = {}
-    for name, times in seconds.items():
-        wall, processor = (1000 * statistics.median(column) for column in zip(*times, strict=True))
-        found[name] = f"{wall:.0f} ms ({processor:.0f} of processor)"
-    found["Idle, share of a core"] = f"{100 * share:.1f} %"
-    for layout in ("text", "html", "json"):
-        measured = sorted(microcast(home.data, "report", "--format", layout) for _ in range(runs))
-        found[f"`report --format {layout}`"] = str(measured[runs // 2])
-    return found
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--days", type=int, nargs="+", default=[30, 3650])
-    parser.add_argument("--idle", type=float, default=60, help="seconds; the first screen reloads once a minute")
-    parser.add_argument("--runs", type=int, default=3, help="the median is given")
-    options = parser.parse_args()
-    columns = [figures(cached_home(days), options.idle, options.runs) for days in options.days]
-    rows = [[name, *(column[name] for column in columns)] for name in columns[0]]
-    print_table(["", *(f"{days:,} days" for days in options.days)], rows)
-
-
-if __name__ == "__main__":
-    main()
+                found["Idle, share of a core"] = f"{100 * terminal.rest(idle):.1f} %"
+                found["Peak memory"] = f"{terminal.peak_megabytes():.0f} MB"
+    return {name: f"{1000 * statistics.median(times):.0f} ms" for name, times in seconds.items()} | found

@@ -49,6 +49,7 @@ class Retraining:
     networks: Networks
     trials: list[Trial]
     hours: int
+    """How many the new networks learned from."""
 
 
 def retrain(history: History, serving: Networks, settings: Settings, reanalysis: Series | None = None) -> Retraining:
@@ -81,7 +82,7 @@ def retrain(history: History, serving: Networks, settings: Settings, reanalysis:
         trials.append(_judge(member, candidate, old, inputs.take(held_out), features.take(held_out), errors[held_out]))
         if trials[-1].adopted:
             networks[member] = replace(candidate, record=_record(old, until, inputs, features)) if old else candidate
-    return Retraining(networks, trials, int(usable.sum()))
+    return Retraining(networks, trials, learning.stop)
 
 
 def _judge(member: str, new: Trained, old: Trained | None, inputs: Inputs, features: Features, errors: Floats) -> Trial:

@@ -130,6 +130,8 @@ class FakeOpenMeteo(Service):
         if request.kind == "meta":
             events = {"initialisation": newest, "availability": newest + PUBLISHED_AFTER}
             return Reply({f"last_run_{name}_time": int(time.timestamp()) for name, time in events.items()})
+        if request.kind == "elevation":
+            return Reply({"elevation": [450.0]})
         if query["models"] not in self.models:
             return refusal("No data is available for this location")
         run = None
