@@ -65,7 +65,7 @@ def backtest_home(
             f"No stored hour has both a reading and {settings.model_label}.",
             "Run `microcast import` for your station's files, and `microcast backfill` for the weather model.",
         )
-    start = start or max(both.first, both.last - DEFAULT_SPAN)
+    start = start or max(both.first, both.last + HOUR - DEFAULT_SPAN)
     history = load_history(home, settings, start - TRAINING_SPAN, both.last)
     reanalysis = load_reanalysis(home, settings, fetch=False) if settings.uses_maximus else None
     batches = []
