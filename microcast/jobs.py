@@ -12,7 +12,7 @@ from microcast.home import Home
 from microcast.nwp import choose_model
 from microcast.nwp.client import NotCoveredError
 from microcast.nwp.hourly import ModelSource
-from microcast.nwp.runs import ClockBehindError, can_forecast, poll_model
+from microcast.nwp.runs import ClockBehindError, poll_model
 from microcast.series import Series, from_stamp
 from microcast.spans import Span
 from microcast.stations import open_station, spool
@@ -21,7 +21,7 @@ from microcast.stations.station import Station
 from microcast.store import gaps
 from microcast.store.database import reading, writing
 from microcast.store.forecasts import latest_forecast
-from microcast.store.model_rows import has_model_rows, newest_run
+from microcast.store.model_rows import can_forecast, has_model_rows, newest_run
 from microcast.store.readings import add_readings
 from microcast.times import DAY, HOUR, floor_hour
 

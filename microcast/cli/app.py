@@ -1,6 +1,7 @@
 """The `microcast` command. A subcommand's module is imported only when it runs, so that each starts quickly."""
 
 import gc
+import os
 import sys
 from importlib import import_module
 from typing import Annotated, Any
@@ -87,6 +88,7 @@ def options(
 
 
 def main() -> None:
+    os.environ.setdefault("OMP_NUM_THREADS", "1")  # For numpy's matrices, as `forecasting.fitting` explains for torch.
     try:
         app(prog_name="microcast")
     except MicrocastError as error:

@@ -1,7 +1,6 @@
 """`microcast forecast`."""
 
 import json
-from contextlib import suppress
 from datetime import datetime
 from typing import Annotated
 
@@ -10,11 +9,9 @@ from rich.console import Console
 
 from microcast.cli.common import JsonOption, command_app
 from microcast.config import Settings, load_settings
-from microcast.errors import NotEnoughDataError
 from microcast.home import Home
-from microcast.issued import Forecast
 from microcast.report.forecast_text import forecast_json, is_stale, render_forecast
-from microcast.store.database import reading
+from microcast.store.database import Connection, reading
 from microcast.store.forecasts import latest_forecast
 from microcast.times import utc_now
 
@@ -31,18 +28,19 @@ def forecast(
     settings = load_settings(home)
     with reading(home) as db:
         latest = latest_forecast(db, now)
-    if issue or latest is None:
-        latest = _issue(home, settings, now)
-    elif is_stale(latest, now):
-        with suppress(NotEnoughDataError):  # The old one is then shown, marked as old.
-            latest = _issue(home, settings, now)
+        # Where no newer one can be made, the old one is shown, marked as old.
+        renew = latest and is_stale(latest, now) and _can_issue(db, settings, now)
+    if issue or renew or latest is None:
+        from microcast.forecasting.serving import issue_forecast
+
+        latest = issue_forecast(home, settings, now)
     if as_json:
         print(json.dumps(forecast_json(latest, settings, now), indent=2))
     else:
         Console().print(render_forecast(latest, settings, now))
 
 
-def _issue(home: Home, settings: Settings, now: datetime) -> Forecast:
-    from microcast.forecasting.serving import issue_forecast
+def _can_issue(db: Connection, settings: Settings, now: datetime) -> bool:
+    from microcast.store.model_rows import can_forecast  # It brings numpy, which the usual case does without.
 
-    return issue_forecast(home, settings, now)
+    return can_forecast(db, settings.forecast.model, now)

@@ -9,8 +9,8 @@ from microcast.diagnosis.findings import Finding
 from microcast.diagnosis.station import PATIENCE_SECONDS
 from microcast.home import Home
 from microcast.nwp.client import SERVICE, OpenMeteo
-from microcast.nwp.runs import can_forecast
 from microcast.store.database import reading
+from microcast.store.model_rows import can_forecast
 from microcast.times import iso, utc_now
 from microcast.web import Client
 

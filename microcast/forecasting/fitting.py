@@ -13,6 +13,10 @@ from torch import Tensor, nn
 
 from microcast.series import Floats, Integers, Mask
 
+# These networks gain little from a second thread, and once any other program keeps a core busy, threads that wait
+# for each other make training many times slower. With one, results also do not depend on the number of cores.
+torch.set_num_threads(1)
+
 Loss = Callable[[Tensor, Tensor], Tensor]
 
 OPTIMISERS: dict[str, Callable[..., torch.optim.Optimizer]] = {
@@ -77,9 +81,13 @@ def fit(
     *,
     loss: Loss = absolute_error,
     validation: Examples | None = None,
+    random: torch.Generator | None = None,
 ) -> list[float]:
-    """Train in place. With validation examples, gives each epoch's loss on them and keeps the best epoch's weights."""
-    torch.manual_seed(recipe.seed)
+    """Train in place. With validation examples, gives each epoch's loss on them and keeps the best epoch's weights.
+
+    A network that trains beside others needs a `random` of its own, in place of the recipe's seed.
+    """
+    random = random or torch.manual_seed(recipe.seed)
     inputs, targets = [_tensor(values) for values in examples.inputs], _tensor(examples.targets)
     steps = recipe.steps_per_epoch or math.ceil(len(examples) / recipe.batch_size)
     optimiser = OPTIMISERS[recipe.optimiser](
@@ -93,7 +101,7 @@ def fit(
     elif recipe.schedule == "plateau":
         plateau = schedulers.ReduceLROnPlateau(optimiser, factor=0.5, patience=(recipe.patience or 10) // 3)
 
-    batches = _shuffled_batches(len(examples), recipe.batch_size)
+    batches = _shuffled_batches(len(examples), recipe.batch_size, random)
     history: list[float] = []
     best_weights, best_loss, best_epoch = None, math.inf, 0
     for epoch in range(recipe.epochs):
@@ -123,6 +131,6 @@ def _tensor(values: Floats) -> Tensor:
     return torch.from_numpy(np.require(values, np.float32, ["C", "W"]))
 
 
-def _shuffled_batches(count: int, size: int) -> Iterator[Tensor]:
+def _shuffled_batches(count: int, size: int, random: torch.Generator) -> Iterator[Tensor]:
     while True:
-        yield from torch.split(torch.randperm(count), size)
+        yield from torch.split(torch.randperm(count, generator=random), size)

@@ -64,10 +64,11 @@ class Ensemble(nn.Module):
         return torch.stack([network(*features) for network in self.networks]).mean(dim=0)
 
 
-def disturbed(values: Tensor, noise: float, dropout: float) -> Tensor:
+def disturbed(values: Tensor, noise: float, dropout: float, random: torch.Generator | None = None) -> Tensor:
     """For training. Each feature is disturbed alike throughout a window, or the LSTM would just average it out."""
     shape = len(values), 1, values.shape[2]
-    return values * ((torch.rand(shape) >= dropout) / (1 - dropout)) + noise * torch.randn(shape)
+    kept = torch.rand(shape, generator=random) >= dropout
+    return values * (kept / (1 - dropout)) + noise * torch.randn(shape, generator=random)
 
 
 def quantile_loss(predicted: Tensor, target: Tensor) -> Tensor:

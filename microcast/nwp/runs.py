@@ -13,7 +13,7 @@ from microcast.nwp.hourly import ModelSource
 from microcast.series import ModelRows, to_stamp
 from microcast.spans import Span
 from microcast.store.database import Connection, reading, writing
-from microcast.store.model_rows import add_model_rows, known_hours, load_model_rows, newest_run
+from microcast.store.model_rows import add_model_rows, can_forecast, known_hours, load_model_rows, newest_run
 from microcast.times import DAY, HOUR, floor_hour, iso
 from microcast.variables import LEADS, MODEL_VARIABLES
 from microcast.weather_models import WEATHER_MODELS
@@ -82,11 +82,6 @@ def poll_model(home: Home, source: ModelSource, now: datetime) -> None:
     if not (up_to_date and complete):
         named = run.time if run and not up_to_date and now >= run.available_at + SETTLING else None
         _store_live(home, source, named, now)
-
-
-def can_forecast(db: Connection, model: str, now: datetime) -> bool:
-    first = floor_hour(now) + HOUR
-    return known_hours(db, model, Span(first, first + LEADS * HOUR), now) == LEADS
 
 
 def _current_run(source: ModelSource, now: datetime) -> Run:

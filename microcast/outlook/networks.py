@@ -27,7 +27,6 @@ class Scaled(nn.Module):
 def trained(
     build: Callable[[], nn.Module], examples: Examples, recipe: Recipe, loss: Loss = squared_error
 ) -> nn.Module:
-    torch.set_num_threads(1)  # Networks this small gain nothing from more, and lose much when a core is busy.
     torch.manual_seed(recipe.seed)
     network = Scaled(build(), examples)
     fit(network, examples, recipe, loss=loss)

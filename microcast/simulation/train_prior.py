@@ -49,7 +49,6 @@ def train_prior(
     output: Path = PRIOR_FILE, seeds: int = 3, stations: int = 5000, steps: int = 8000, units: int = 48
 ) -> None:
     """Each seed's network gets stations of its own."""
-    torch.set_num_threads(1)  # Sums come out the same on any number of cores.
     networks = []
     for seed in range(seeds):
         examples = simulated_examples(stations, seed)

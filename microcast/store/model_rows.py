@@ -7,8 +7,8 @@ from microcast.series import ModelRows, Series, from_stamp
 from microcast.spans import Span
 from microcast.store.arrays import EARLIEST, LATEST, fetch_columns
 from microcast.store.database import Connection
-from microcast.times import from_stored, to_stored
-from microcast.variables import MODEL_VARIABLES
+from microcast.times import HOUR, floor_hour, from_stored, to_stored
+from microcast.variables import LEADS, MODEL_VARIABLES
 
 
 def add_model_rows(db: Connection, rows: ModelRows) -> int:
@@ -74,6 +74,11 @@ def known_hours(db: Connection, model: str, span: Span, as_of: datetime) -> int:
         [model, *map(to_stored, (*span, as_of))],
     ).fetchall()
     return int(hours)
+
+
+def can_forecast(db: Connection, model: str, now: datetime) -> bool:
+    first = floor_hour(now) + HOUR
+    return known_hours(db, model, Span(first, first + LEADS * HOUR), now) == LEADS
 
 
 def newest_run(db: Connection, model: str) -> datetime | None:

@@ -45,9 +45,5 @@ class Problem:
 
 
 def run_trial(problem: Problem, values: Values, period: Period) -> Figures:
-    """On one thread, which makes the result the same wherever it runs."""
-    import torch
-
     with _one_at_a_time:
-        torch.set_num_threads(1)
         return problem.score(problem.settings_with(values), period)

@@ -147,3 +147,11 @@ def test_the_commands(home, settings, microcast, tmp_path):
     shown = json.loads(microcast("forecast", "--json").stdout)
     assert len(shown["hours"]) == 12
     assert not shown["stale"]
+
+
+def test_a_forecast_that_cannot_be_renewed_is_shown_as_old(home, settings, microcast):
+    store(home, START + DAY)
+    issue_forecast(home, settings, START + DAY)
+    done = microcast("forecast")
+    assert done.returncode == 0
+    assert "This forecast is old" in done.stdout
