@@ -58,3 +58,14 @@ def test_a_mistake_is_named(home, settings, old, new, message):
 def test_a_file_saved_by_notepad_reads_the_same(home, settings):
     home.config.write_bytes(home.config.read_text().replace("\n", "\r\n").encode("utf-8-sig"))
     assert load_settings(home) == settings
+
+
+def test_a_choice_may_be_written_in_any_case(configure):
+    settings = configure(site={"name": "The Garden"}, display={"units": "Imperial"})
+    assert (settings.site.name, settings.display.units) == ("The Garden", "imperial")
+
+
+def test_a_name_that_the_terminal_cannot_show_is_no_crash(configure, microcast, monkeypatch):
+    configure(site={"name": "Gärtchen"})
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    assert "G?rtchen" in microcast("status").stdout

@@ -4,6 +4,7 @@ import gc
 import os
 import sys
 from importlib import import_module
+from io import TextIOWrapper
 from typing import Annotated, Any
 
 import typer
@@ -89,6 +90,8 @@ def options(
 
 def main() -> None:
     os.environ.setdefault("OMP_NUM_THREADS", "1")  # For numpy's matrices, as `forecasting.fitting` explains for torch.
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # A terminal that lacks a character gets "?" and no traceback.
     try:
         app(prog_name="microcast")
     except MicrocastError as error:
