@@ -21,4 +21,6 @@ def tui() -> None:
 
     # Otherwise the collector now and then walks through every imported module, in the middle of a key press.
     gc.freeze()
+    # At the default of 700, drawing one screen sets off a search of all history for garbage, which doubles its time.
+    gc.set_threshold(50_000)
     MicrocastApp(Home.locate()).run()
