@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta, tzinfo
 from typing import Literal, NamedTuple
 
+from microcast.times import is_repeated
+
 DASH = "–"
 """Stands for a value that is missing or undefined."""
 
@@ -84,8 +86,7 @@ def ago(age: timedelta) -> str:
 def clock(time: datetime, zone: tzinfo) -> str:
     """`06:00`, with the zone's name in the hour that comes twice when the clocks go back."""
     local = time.astimezone(zone)
-    repeated = local.replace(fold=0).utcoffset() != local.replace(fold=1).utcoffset()
-    return f"{local:%H:%M %Z}" if repeated else f"{local:%H:%M}"
+    return f"{local:%H:%M %Z}" if is_repeated(local) else f"{local:%H:%M}"
 
 
 def day(time: datetime, zone: tzinfo, *, year: bool = False) -> str:

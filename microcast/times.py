@@ -14,6 +14,11 @@ def floor_hour(time: datetime) -> datetime:
     return time.astimezone(UTC).replace(minute=0, second=0, microsecond=0)
 
 
+def is_repeated(local: datetime) -> bool:
+    """Whether a local time lies in the hour that comes twice when the clocks go back."""
+    return local.replace(fold=0).utcoffset() != local.replace(fold=1).utcoffset()
+
+
 def to_stored(time: datetime) -> datetime:
     return time.astimezone(UTC).replace(tzinfo=None)
 

@@ -14,7 +14,7 @@ from microcast.stations.allowance import Limit
 from microcast.stations.cloud import Cloud
 from microcast.stations.fields import Values, from_epoch, listed, metric, number, table
 from microcast.stations.station import Device
-from microcast.times import DAY, HOUR, utc_now
+from microcast.times import DAY, HOUR, is_repeated, utc_now
 
 # Variable -> (group, leaf), best first.
 LEAVES = {
@@ -102,7 +102,7 @@ class Ecowitt(Cloud):
     def _local(self, time: datetime, outwards: timedelta) -> str:
         """A time in the repeated autumn hour would be ambiguous, so the window is widened past it."""
         local = time.astimezone(self._zone)
-        if local.replace(fold=0).utcoffset() != local.replace(fold=1).utcoffset():
+        if is_repeated(local):
             local += outwards
         return f"{local:%Y-%m-%d %H:%M:%S}"
 
