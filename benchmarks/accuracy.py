@@ -14,13 +14,13 @@ from pathlib import Path
 from benchmarks.homes import site_home
 from benchmarks.measure import SHARED, print_table
 from microcast.config import load_settings
+from microcast.core.forecast import MEMBER_LABELS
+from microcast.core.series import to_stamp
+from microcast.core.times import DAY, utc_now
 from microcast.forecasting.backtest import run_backtest
 from microcast.forecasting.backtest_scores import score_backtest
 from microcast.forecasting.history import load_history
-from microcast.issued import MEMBER_LABELS
-from microcast.series import to_stamp
 from microcast.store.arrays import EARLIEST
-from microcast.times import DAY, utc_now
 
 MEMBERS = ("decay", "ridge", "prior", "tuned")
 WEEK = 7 * DAY

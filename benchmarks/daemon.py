@@ -15,10 +15,10 @@ import psutil
 
 from benchmarks.homes import cached_home
 from benchmarks.measure import microcast, print_table
-from microcast.health import JobHealth, read_health
-from microcast.home import Home
+from microcast.core.home import Home
+from microcast.core.job_health import JobHealth, read_health
+from microcast.core.times import floor_hour, to_stored, utc_now
 from microcast.store.database import writing
-from microcast.times import floor_hour, to_stored, utc_now
 from tests.support.daemons import running_daemon, wait_for_jobs, wait_until, write_config
 from tests.support.services import FakeLicor, FakeOpenMeteo
 

@@ -13,9 +13,9 @@ from pathlib import Path
 from benchmarks import peers, screens
 from benchmarks.homes import cached_home
 from benchmarks.measure import microcast, print_table
-from microcast.home import Home
+from microcast.core.home import Home
+from microcast.core.times import DAY, utc_now
 from microcast.simulation.valley import SITE
-from microcast.times import DAY, utc_now
 from tests.support.daemons import write_config
 from tests.support.services import FakeLicor, FakeOpenMeteo
 

@@ -12,20 +12,20 @@ from filelock import FileLock
 from benchmarks.measure import SHARED
 from microcast.config import load_settings
 from microcast.config.document import render
-from microcast.errors import NotEnoughDataError
-from microcast.files import write_atomically
+from microcast.core.errors import NotEnoughDataError
+from microcast.core.files import write_atomically
+from microcast.core.home import Home
+from microcast.core.series import ONE_HOUR, from_stamp, to_stamp
+from microcast.core.times import DAY, HOUR, floor_hour, utc_now
 from microcast.forecasting.forecaster import LOOK_BACK, forecast_hours
 from microcast.forecasting.history import load_history
 from microcast.forecasting.serving import issue_forecast, train
-from microcast.home import Home
-from microcast.series import ONE_HOUR, from_stamp, to_stamp
 from microcast.simulation.demo import import_site
 from microcast.simulation.valley import SITE, simulate_valley
 from microcast.store.database import writing
 from microcast.store.forecasts import add_forecasts
 from microcast.store.model_rows import add_model_rows
 from microcast.store.readings import add_readings
-from microcast.times import DAY, HOUR, floor_hour, utc_now
 
 _YEAR = 8760 * ONE_HOUR
 

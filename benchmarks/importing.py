@@ -21,8 +21,8 @@ import numpy as np
 import polars as pl
 
 from benchmarks.measure import measure, microcast, print_table
-from microcast.home import Home
-from microcast.series import Series, to_stamp
+from microcast.core.home import Home
+from microcast.core.series import Series, to_stamp
 from microcast.store.database import reading, writing
 from microcast.store.readings import add_readings, readings_span
 

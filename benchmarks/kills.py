@@ -10,7 +10,7 @@ from collections import Counter
 from pathlib import Path
 
 from benchmarks.measure import microcast, print_table
-from microcast.home import Home
+from microcast.core.home import Home
 from tests.support.kills import PHASES, Campaign
 from tests.support.services import FakeLicor, FakeOpenMeteo
 

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from benchmarks.measure import microcast, print_table
 from microcast.config.document import render
-from microcast.files import write_atomically
-from microcast.home import Home
+from microcast.core.files import write_atomically
+from microcast.core.home import Home
+from microcast.core.times import DAY, floor_hour, utc_now
 from microcast.simulation.valley import SITE, simulate_valley
 from microcast.store.database import writing
 from microcast.store.readings import add_readings
-from microcast.times import DAY, floor_hour, utc_now
 
 
 def timings(years: int) -> list[object]:

@@ -12,10 +12,10 @@ import polars as pl
 from benchmarks.measure import SHARED
 from microcast.config import Settings, load_settings
 from microcast.config.document import render
-from microcast.files import write_atomically
-from microcast.home import Home
-from microcast.importers import import_forecasts, import_readings
-from microcast.series import Series
+from microcast.core.files import write_atomically
+from microcast.core.home import Home
+from microcast.core.series import Series
+from microcast.ingest.files import import_forecasts, import_readings
 
 _PLACE = ("latitude", "longitude", "elevation", "timezone")
 STATIONS = {

@@ -6,13 +6,13 @@ import numpy as np
 
 from benchmarks.measure import print_table
 from benchmarks.papers_data import STATIONS, Run, figures, hourly_file, mean_and_spread
-from microcast.config.outlook import DayNetwork
+from microcast.config.outlook import DayNetworkSettings
+from microcast.core.times import utc_now
 from microcast.outlook.backtest import backtest_day
 from microcast.outlook.day import day_cases
 from microcast.outlook.day_networks import day_network
 from microcast.outlook.record import load_record
 from microcast.scoring.metrics import mae
-from microcast.times import utc_now
 
 TEST_FROM = date(2018, 1, 1)
 
@@ -49,10 +49,10 @@ def day(run: Run) -> None:
     cases = day_cases(record.hours, record.zone, days=10)
     past, test = cases.before(np.datetime64(TEST_FROM)), cases.since(np.datetime64(TEST_FROM))
     seeds, kinds = range(1 if run.quick else 3), ("MLP", "LSTM", "CNN")
-    networks = [DayNetwork(input=unit, days=days) for unit in ("hourly", "daily") for days in (1, 3, 10)]
-    networks = networks[3:4] if run.quick else [*networks, DayNetwork(multitask=False)]
+    networks = [DayNetworkSettings(input=unit, days=days) for unit in ("hourly", "daily") for days in (1, 3, 10)]
+    networks = networks[3:4] if run.quick else [*networks, DayNetworkSettings(multitask=False)]
 
-    def scores(kind: str, network: DayNetwork) -> str:
+    def scores(kind: str, network: DayNetworkSettings) -> str:
         return mean_and_spread(mae(day_network(kind, network, past, test, seed=seed), test.targets) for seed in seeds)
 
     print_table(

@@ -6,9 +6,9 @@ from datetime import UTC, datetime
 
 from benchmarks.measure import microcast, print_table
 from benchmarks.papers_data import Run, figures
+from microcast.forecasting.features.inputs import PAST_HOURS, build_inputs, outcomes
 from microcast.forecasting.history import load_history
-from microcast.forecasting.inputs import PAST_HOURS, build_inputs, outcomes
-from microcast.forecasting.maximus import forecast_maximus, train_maximus
+from microcast.forecasting.members.maximus import forecast_maximus, train_maximus
 from microcast.outlook.record import load_record
 from microcast.scoring.metrics import mae, mean, pearson, rmse
 from microcast.store.arrays import EARLIEST

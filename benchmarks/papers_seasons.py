@@ -6,7 +6,8 @@ import numpy as np
 
 from benchmarks.measure import print_table
 from benchmarks.papers_data import Run, figures, mean_and_spread, read_periods
-from microcast.config.outlook import Arima, Outlook, WeeksNetwork
+from microcast.config.outlook import ArimaSettings, OutlookSettings, WeeksNetworkSettings
+from microcast.core.series import Floats
 from microcast.outlook.calendar import SEASONS, season_of
 from microcast.outlook.cases import Cases
 from microcast.outlook.choice import choose
@@ -18,7 +19,6 @@ from microcast.outlook.weeks_networks import weeks_network
 from microcast.outlook.year import arima, year_cases
 from microcast.outlook.year_network import cnn_lstm
 from microcast.scoring.metrics import mean, mse, rmse
-from microcast.series import Floats
 from microcast.tuning.outlooks import SPACES
 from microcast.tuning.problem import Figures, Period, Problem
 from microcast.tuning.search import Strategy, search
@@ -27,24 +27,30 @@ from microcast.tuning.workers import local_workers
 
 def _every_method(name: Range, past: Cases, test: Cases) -> tuple[dict[str, Floats], Floats]:
     """Each method's forecasts and those served, with the band's margins. All is chosen on `past`, as for an owner."""
-    methods = methods_for(name, Outlook())
+    methods = methods_for(name, OutlookSettings())
     choice = choose(RULES[name], methods, past)
     forecasts = {method: run(past, test) for method, run in methods.items()}
     return {"served": choice.blend(forecasts), **forecasts}, np.array([choice.margins(dates) for dates in test.dates])
 
 
-def _validation_error(kind: str, past: Cases, lead: int, settings: WeeksNetwork, period: Period = "search") -> Figures:
+def _validation_error(
+    kind: str, past: Cases, lead: int, settings: WeeksNetworkSettings, period: Period = "search"
+) -> Figures:
     earlier, validation = RULES["weeks"].split(past)
     return {"RMSE": rmse(weeks_network(kind, settings, earlier, validation), validation.targets, axis=0)[lead - 1]}
 
 
-def _as_published(run: Run, kind: str, past: Cases) -> WeeksNetwork:
+def _as_published(run: Run, kind: str, past: Cases) -> WeeksNetworkSettings:
     """On raw temperatures. The genetic algorithm finds the shape by day 1's error, and day 15's then picks the lags."""
-    space = {name: values for name, values in SPACES[WeeksNetwork].items() if name != "lags"}
-    problem = Problem((), WeeksNetwork(anomalies=False), space, partial(_validation_error, kind, past, 1), {}, "")
+    space = {name: values for name, values in SPACES[WeeksNetworkSettings].items() if name != "lags"}
+    problem = Problem(
+        (), WeeksNetworkSettings(anomalies=False), space, partial(_validation_error, kind, past, 1), {}, ""
+    )
     with local_workers(problem, run.workers) as workers:
         shape = search(problem, Strategy(trials=1 if run.quick else 30), workers, {}).trials[0].values
-    candidates = [WeeksNetwork(anomalies=False, lags=lags, **shape) for lags in ((7,) if run.quick else (7, 21, 36))]
+    candidates = [
+        WeeksNetworkSettings(anomalies=False, lags=lags, **shape) for lags in ((7,) if run.quick else (7, 21, 36))
+    ]
     return min(candidates, key=lambda settings: _validation_error(kind, past, 15, settings)["RMSE"])
 
 
@@ -74,10 +80,10 @@ def year(run: Run) -> None:
         start = np.datetime64(f"{tested}-01")
         past, test = cases.before(start), cases.since(start).take(slice(1))
         forecasts, margins = _every_method("year", past, test)
-        forecasts["plain"] = arima(Arima(p=2, q=2, seasonal=False), past, test)
+        forecasts["plain"] = arima(ArimaSettings(p=2, q=2, seasonal=False), past, test)
         errors = [mse(forecasts[name], test.targets) for name in ("served", "climatology", "ARIMA", "plain")]
         seeds = range(2 if run.quick else 10)
-        runs = [mse(cnn_lstm(Outlook().year_cnn_lstm, past, test, seed=seed), test.targets) for seed in seeds]
+        runs = [mse(cnn_lstm(OutlookSettings().year_cnn_lstm, past, test, seed=seed), test.targets) for seed in seeds]
         rows.append([tested, *figures(errors), mean_and_spread(runs), f"{min(runs):.2f}"])
         held.append(np.abs(forecasts["served"] - test.targets) <= margins)
     print_table(

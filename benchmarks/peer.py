@@ -13,16 +13,16 @@ from datetime import datetime
 import numpy as np
 
 from microcast.config import load_settings
-from microcast.forecasting.features import build_features
-from microcast.forecasting.habits import MEMORY_DAYS, learn_habits
+from microcast.core.home import Home
+from microcast.core.series import to_stamp
+from microcast.core.times import DAY, HOUR, utc_now
+from microcast.forecasting.features.build import build_features
+from microcast.forecasting.features.habits import MEMORY_DAYS, learn_habits
+from microcast.forecasting.features.inputs import NOW, PAST_HOURS, build_inputs, outcomes
+from microcast.forecasting.features.model_features import filled, situation
 from microcast.forecasting.history import load_history
-from microcast.forecasting.inputs import NOW, PAST_HOURS, build_inputs, outcomes
 from microcast.forecasting.registry import TRAINING_SPAN
-from microcast.forecasting.situation import filled, situation
-from microcast.home import Home
 from microcast.scoring.metrics import mae
-from microcast.series import to_stamp
-from microcast.times import DAY, HOUR, utc_now
 
 HOME = Home.locate()
 

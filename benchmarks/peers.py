@@ -11,9 +11,9 @@ from pathlib import Path
 
 from benchmarks.homes import site_home
 from benchmarks.measure import measure, print_table
+from microcast.core.times import DAY, floor_hour, iso
 from microcast.store.database import reading
 from microcast.store.readings import readings_span
-from microcast.times import DAY, floor_hour, iso
 
 FORECASTERS = {"microcast": "microcast", "lightgbm": "LightGBM", "neuralforecast": "neuralforecast LSTM"}
 

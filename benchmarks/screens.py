@@ -16,7 +16,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from microcast.home import Home
+from microcast.core.home import Home
 
 FIRST_SCREEN = "80 % band"
 # What is pressed, in this order, and text that only the finished screen has.

@@ -14,13 +14,14 @@ import requests
 
 from benchmarks.measure import microcast, print_table
 from microcast.config.settings import parse_settings
-from microcast.daemon import push
-from microcast.daemon.http_server import serving
-from microcast.home import Home
-from microcast.stations import open_station, spool
-from microcast.stations.licor import MEASUREMENTS
-from microcast.times import utc_now
-from microcast.variables import STATION_VARIABLES
+from microcast.core.home import Home
+from microcast.core.times import utc_now
+from microcast.core.variables import STATION_VARIABLES
+from microcast.daemon.serve import push
+from microcast.daemon.serve.http_server import serving
+from microcast.ingest.stations import open_station
+from microcast.ingest.stations.licor import MEASUREMENTS
+from microcast.store import spool
 
 SITE = {"latitude": 46.6, "longitude": 15.88, "elevation": 291, "timezone": "Europe/Ljubljana"}
 MINUTE = timedelta(minutes=1)

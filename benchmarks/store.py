@@ -14,11 +14,11 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.measure import microcast, print_table
-from microcast.home import Home
-from microcast.series import Series, to_stamp
+from microcast.core.home import Home
+from microcast.core.series import Series, to_stamp
+from microcast.core.times import HOUR
 from microcast.store.database import reading, writing
 from microcast.store.readings import add_readings, load_readings
-from microcast.times import HOUR
 
 END = datetime(2026, 1, 1, tzinfo=UTC)
 CONFIG = '[site]\nlatitude = 46.6\nlongitude = 15.88\nelevation = 291\ntimezone = "UTC"\n'

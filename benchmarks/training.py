@@ -16,8 +16,8 @@ MAXIMUS = """
 from microcast.config import load_settings
 from microcast.forecasting.history import load_history
 from microcast.forecasting.maximus import train_maximus
-from microcast.home import Home
-from microcast.times import DAY, utc_now
+from microcast.core.home import Home
+from microcast.core.times import DAY, utc_now
 
 settings = load_settings(Home.locate())
 train_maximus(settings.maximus, load_history(Home.locate(), settings, utc_now() - 365 * DAY, utc_now()), None)

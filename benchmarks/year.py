@@ -15,9 +15,9 @@ from pathlib import Path
 import psutil
 
 from benchmarks.measure import print_table
+from microcast.core.home import Home
+from microcast.core.times import DAY, HOUR
 from microcast.daemon.logs import start_logging
-from microcast.home import Home
-from microcast.times import DAY, HOUR
 from tests.support.fast_clock import FastDaemon, Trouble
 from tests.support.services import times
 

@@ -25,7 +25,7 @@ def start(
     detached: Annotated[bool, typer.Option("--detached", hidden=True)] = False,
 ) -> None:
     """Start the daemon."""
-    from microcast.home import Home
+    from microcast.core.home import Home
 
     if foreground or once or detached:
         from .process import run
@@ -42,7 +42,7 @@ def start(
 @app.command(epilog="Example: microcast daemon stop")
 def stop() -> None:
     """Stop the daemon."""
-    from microcast.home import Home
+    from microcast.core.home import Home
 
     from .control import stop_daemon
 
@@ -58,7 +58,7 @@ def logs(
     lines: Annotated[int, typer.Option("--lines", "-n", min=0, help="How many of the last lines to print.")] = 50,
 ) -> None:
     """Print the daemon's log."""
-    from microcast.home import Home
+    from microcast.core.home import Home
 
     from .logs import read_log
 

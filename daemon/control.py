@@ -5,9 +5,9 @@ import sys
 import time
 from pathlib import Path
 
-from microcast.errors import MicrocastError
-from microcast.health import is_running, read_health
-from microcast.home import Home
+from microcast.core.errors import MicrocastError
+from microcast.core.home import Home
+from microcast.core.job_health import is_running, read_health
 
 STOP_SECONDS = 15
 READY = "ready\n"

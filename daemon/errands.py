@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import redirect_stdout
 from typing import ParamSpec, TypeVar, cast
 
-from microcast.errors import MicrocastError
+from microcast.core.errors import MicrocastError
 
 LIMIT_SECONDS = 180
 

@@ -9,10 +9,10 @@ from dataclasses import replace
 from datetime import datetime
 
 from microcast.config import Settings
-from microcast.errors import MicrocastError
-from microcast.health import Health, JobHealth, Progress, read_health, write_health
-from microcast.home import Home
-from microcast.spans import Span
+from microcast.core.errors import MicrocastError
+from microcast.core.home import Home
+from microcast.core.job_health import Health, JobHealth, Progress, read_health, write_health
+from microcast.core.times import Span
 
 from .logs import without_secrets
 

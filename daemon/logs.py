@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import TextIO
 from urllib.parse import quote, quote_plus
 
-from microcast.errors import NotEnoughDataError
-from microcast.home import Home
+from microcast.core.errors import NotEnoughDataError
+from microcast.core.home import Home
 
 LARGEST_BYTES = 1_000_000
 OLDER_FILES = 3

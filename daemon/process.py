@@ -13,19 +13,19 @@ from functools import partial
 from pathlib import Path
 
 from microcast.config import Settings, load_settings
-from microcast.errors import MicrocastError
-from microcast.health import daemon_lock
-from microcast.home import Home
-from microcast.stations import require_keys
-from microcast.times import HOUR, utc_now
+from microcast.core.errors import MicrocastError
+from microcast.core.home import Home
+from microcast.core.job_health import daemon_lock
+from microcast.core.times import HOUR, utc_now
+from microcast.ingest.stations import require_keys
 
-from . import household
-from .children import Children
+from . import integrations as household
 from .control import READY, already_running, stop_request
 from .journal import Journal
 from .logs import start_logging
 from .memory import release_memory, share_one_heap
 from .scheduler import Job, Scheduler
+from .subprocesses import Children
 from .timetable import Timetable
 
 log = logging.getLogger(__name__)
@@ -102,7 +102,7 @@ class Daemon:
     def _services(self, settings: Settings, stack: ExitStack) -> list[Job]:
         services = [Job("home services", HOUR, Service(stack, partial(household.serve, self.home, settings)))]
         if settings.station.source == "push":
-            from . import push
+            from .serve import push
 
             services.append(Job("push receiver", HOUR, Service(stack, partial(push.serve, self.home, settings))))
         return services

@@ -5,9 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
-from microcast.errors import ServiceError
-from microcast.spans import Span
-from microcast.times import DAY, HOUR
+from microcast.core.errors import ServiceError
+from microcast.core.times import DAY, HOUR, Span
 
 from .journal import Journal
 

@@ -9,9 +9,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from microcast.errors import MicrocastError
-from microcast.files import write_atomically
-from microcast.home import Home
+from microcast.core.errors import MicrocastError
+from microcast.core.files import write_atomically
+from microcast.core.home import Home
 
 SYSTEM_UNITS = Path("/etc/systemd/system")
 LAUNCH_DAEMONS = Path("/Library/LaunchDaemons")

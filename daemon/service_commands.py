@@ -22,9 +22,9 @@ def install(
     from getpass import getuser
 
     from microcast.config import load_settings
-    from microcast.errors import MicrocastError
-    from microcast.health import is_running
-    from microcast.home import Home
+    from microcast.core.errors import MicrocastError
+    from microcast.core.home import Home
+    from microcast.core.job_health import is_running
 
     from .service import describe, succeeds
 
@@ -52,7 +52,7 @@ def install(
 
 def uninstall(name: NameOption = "microcast") -> None:
     """Stop the service and remove it. The config and the data stay."""
-    from microcast.home import Home
+    from microcast.core.home import Home
 
     from .service import describe
 
@@ -67,10 +67,10 @@ def uninstall(name: NameOption = "microcast") -> None:
 def test_alert() -> None:
     """Send a test message to each alert URL in the config."""
     from microcast.config import load_settings
-    from microcast.errors import ConfigError
-    from microcast.home import Home
+    from microcast.core.errors import ConfigError
+    from microcast.core.home import Home
 
-    from .delivery import Message, deliver, raise_failures
+    from .notify.delivery import Message, deliver, raise_failures
 
     home = Home.locate()
     settings = load_settings(home)

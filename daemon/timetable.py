@@ -8,19 +8,19 @@ from datetime import datetime, timedelta
 from functools import partial
 from typing import Protocol
 
-from microcast import jobs
-from microcast.backfill.models import RUNS, STITCHED
-from microcast.backfill.readings import READINGS
-from microcast.backfill.stage import Stage, work_through
-from microcast.backups import back_up_if_due
 from microcast.config import Settings
-from microcast.display import count
-from microcast.errors import ThrottledError
+from microcast.core.errors import ThrottledError
+from microcast.core.home import Home
+from microcast.core.text import count
+from microcast.core.times import DAY, HOUR
 from microcast.forecasting.registry import training_is_due
-from microcast.home import Home
-from microcast.times import DAY, HOUR
+from microcast.ingest import polls as jobs
+from microcast.ingest.backfill.models import RUNS, STITCHED
+from microcast.ingest.backfill.readings import READINGS
+from microcast.ingest.backfill.stage import Stage, work_through
+from microcast.operations.backups import back_up_if_due
 
-from . import household
+from . import integrations as household
 from .journal import Journal
 from .scheduler import MINUTE, Job
 

@@ -9,7 +9,7 @@ import tempfile
 from datetime import UTC, datetime
 from pathlib import Path
 
-from microcast.home import Home
+from microcast.core.home import Home
 from microcast.simulation.demo import prepare_demo
 from microcast.tui.app import MicrocastApp
 

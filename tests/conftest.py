@@ -9,10 +9,12 @@ import pytest
 import tomlkit
 
 from microcast.config import load_settings
-from microcast.home import Home
+from microcast.core.home import Home
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 hypothesis.settings.load_profile("seeded")
+
+pytest_plugins = [f"tests.support.{name}_fixtures" for name in ("daemon", "home", "screen", "station")]
 
 SITE = {"name": "Garden", "latitude": 46.6, "longitude": 15.88, "elevation": 291, "timezone": "Europe/Ljubljana"}
 

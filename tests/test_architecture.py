@@ -11,22 +11,13 @@ from microcast.cli.app import COMMANDS
 
 ROOT = Path(__file__).parents[1]
 
-# A part may import only from the lines above its own. docs/architecture.md draws the same order.
-LAYERS = [
-    "errors files home issued times variables weather_models",
-    "display health series spans web stations.sources",
-    "config rain sun units",
-    "hourly quality",
-    "store",
-    "backups importers nwp scoring status",
-    "exporting forecasting stations",
-    "backfill diagnosis onboarding report simulation",
-    "jobs outlook views",
-    "tuning",
-    "cli",
-    "__init__ __main__ daemon tui",
+# A package may import only from those before it. docs/architecture.md gives the same order.
+PACKAGES = [
+    *("core", "config", "store", "ingest", "scoring", "learning", "forecasting", "outlook", "simulation", "tuning"),
+    *("presentation", "operations", "cli"),
 ]
-LAYER = {part: number for number, line in enumerate(LAYERS) for part in line.split()}
+LAYER = {package: number for number, package in enumerate(PACKAGES)}
+LAYER |= dict.fromkeys(("__init__", "__main__", "daemon", "tui"), len(PACKAGES))
 
 SOURCES = {
     ".".join(path.relative_to(ROOT).with_suffix("").parts).removeprefix("microcast."): ast.parse(path.read_bytes())
@@ -36,7 +27,7 @@ SOURCES = {
 
 
 def part_of(module):
-    return "stations.sources" if module.startswith("stations.sources") else module.split(".")[0]
+    return module.split(".")[0]
 
 
 def imports(tree):
@@ -59,6 +50,10 @@ def test_each_part_imports_only_from_earlier_layers():
     assert upstream == []
 
 
+def test_every_module_stands_in_a_package():
+    assert {part_of(module) for module in SOURCES} == set(LAYER)
+
+
 def test_only_the_store_speaks_to_duckdb():
     users = {part_of(module) for module, tree in SOURCES.items() if any("duckdb" in name for name in imports(tree))}
     assert users == {"store"}
@@ -78,7 +73,7 @@ HEAVY = {"torch", "polars", "pandas", "scipy", "statsmodels", "optuna", "apprise
     [
         ("cli.app daemon.command tui.command tui.demo_command", HEAVY | {"numpy", "duckdb", "pydantic", "textual"}),
         ("cli.status cli.forecast", HEAVY | {"numpy", "requests", "textual"}),
-        ("daemon.process daemon.push", HEAVY | {"textual"}),
+        ("daemon.process daemon.serve.push", HEAVY | {"textual"}),
         ("tui.app cli.report cli.train cli.backtest", HEAVY),
     ],
 )

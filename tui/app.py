@@ -15,14 +15,14 @@ from textual.screen import Screen
 from textual.widgets import ContentSwitcher, Footer, Static
 
 from microcast.config import Settings, load_settings
-from microcast.display import moment
-from microcast.errors import MicrocastError
-from microcast.health import Health, read_health
-from microcast.home import Home
-from microcast.report.palette import TERMINAL
-from microcast.status import TOLERATED_FAILURES
-from microcast.times import utc_now
-from microcast.views.source import Source, last_written
+from microcast.core.errors import MicrocastError
+from microcast.core.home import Home
+from microcast.core.job_health import Health, read_health
+from microcast.core.times import utc_now
+from microcast.operations.status import TOLERATED_FAILURES
+from microcast.presentation.charts.palette import TERMINAL
+from microcast.presentation.formatting import moment
+from microcast.presentation.views.source import Source, last_written
 
 from .help import HelpScreen
 from .pane import Pane

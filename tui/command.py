@@ -11,8 +11,8 @@ app = typer.Typer(add_completion=False)
 @app.command(epilog="Example: microcast tui")
 def tui() -> None:
     """Open the app: readings, the forecast and its scorecards."""
-    from microcast.errors import MicrocastError
-    from microcast.home import Home
+    from microcast.core.errors import MicrocastError
+    from microcast.core.home import Home
 
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise MicrocastError("The app needs a terminal.", "Use `microcast forecast` or `microcast report` instead.")

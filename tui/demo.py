@@ -8,9 +8,9 @@ from tempfile import TemporaryDirectory
 from rich.console import Console
 
 from microcast.config import load_settings
-from microcast.home import Home
-from microcast.report import build_report, render_text
-from microcast.report.forecast_text import render_forecast
+from microcast.core.home import Home
+from microcast.presentation.forecast_text import render_forecast
+from microcast.presentation.report import build_report, render_text
 
 
 def run_demo(site: Path | None) -> None:

@@ -13,9 +13,9 @@ from textual.containers import Vertical
 from textual.geometry import Size
 from textual.widgets import Static
 
-from microcast.errors import MicrocastError
-from microcast.report.palette import Palette
-from microcast.views.source import Source
+from microcast.core.errors import MicrocastError
+from microcast.presentation.charts.palette import Palette
+from microcast.presentation.views.source import Source
 
 from .widgets import prose
 

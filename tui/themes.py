@@ -5,7 +5,7 @@ from dataclasses import replace
 from textual.color import Color
 from textual.theme import Theme
 
-from microcast.report.palette import TERMINAL, Palette
+from microcast.presentation.charts.palette import TERMINAL, Palette
 
 DARK = Theme(
     "microcast-dark",

@@ -13,7 +13,7 @@ from textual.message import Message
 from textual.reactive import reactive
 from textual.widget import Widget
 
-from microcast.report.palette import Palette
+from microcast.presentation.charts.palette import Palette
 
 _BLOCKS = " ▁▂▃▄▅▆▇█"
 

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand, TyperGroup
 
-from microcast.errors import MicrocastError
+from microcast.core.errors import MicrocastError
 
 # Name -> the module in this package whose `app` is the command, and its line in `--help`.
 COMMANDS = {

@@ -5,21 +5,21 @@ from time import sleep
 from rich.console import Console
 from rich.progress import Progress as ProgressBar
 
-from microcast.backfill.models import RUNS, STITCHED
-from microcast.backfill.readings import READINGS
-from microcast.backfill.stage import Stage, work_through
 from microcast.cli.common import command_app
 from microcast.config import Settings, load_settings
-from microcast.display import count
-from microcast.errors import MicrocastError, NotEnoughDataError, ServiceError, ThrottledError
-from microcast.health import Progress
-from microcast.home import Home
-from microcast.jobs import move_to_covering_model
-from microcast.nwp.client import NotCoveredError
+from microcast.core.errors import MicrocastError, NotEnoughDataError, ServiceError, ThrottledError
+from microcast.core.home import Home
+from microcast.core.job_health import Progress
+from microcast.core.text import count
+from microcast.core.times import utc_now
+from microcast.ingest.backfill.models import RUNS, STITCHED
+from microcast.ingest.backfill.readings import READINGS
+from microcast.ingest.backfill.stage import Stage, work_through
+from microcast.ingest.openmeteo.client import NotCoveredError
+from microcast.ingest.polls import move_to_covering_model
 from microcast.store import gaps
 from microcast.store.database import reading, writing
 from microcast.store.readings import readings_span
-from microcast.times import utc_now
 
 LONGEST_WAIT_SECONDS = 120
 

@@ -1,6 +1,6 @@
 """`microcast backtest`."""
 
-from datetime import UTC, date, datetime, time
+from datetime import UTC, date
 from pathlib import Path
 from typing import Annotated
 
@@ -10,10 +10,10 @@ from rich.progress import Progress
 
 from microcast.cli.common import command_app, parse_day
 from microcast.config import load_settings
-from microcast.errors import MicrocastError
-from microcast.home import Home
-from microcast.report.backtest_text import render_backtest, write_backtest_csv
-from microcast.times import utc_now
+from microcast.core.errors import MicrocastError
+from microcast.core.home import Home
+from microcast.core.times import midnight, utc_now
+from microcast.presentation.backtest_text import render_backtest, write_backtest_csv
 
 app = command_app()
 
@@ -35,7 +35,7 @@ def backtest(
     settings = load_settings(home)
     if output and not output.parent.is_dir():
         raise MicrocastError(f"There is no folder {output.parent}.", "Create it, or choose another --output.")
-    start = datetime.combine(first, time.min, UTC) if first else None
+    start = midnight(first, UTC) if first else None
     console = Console(stderr=True)
     with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
         task = progress.add_task("Backtesting")

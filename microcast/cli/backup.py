@@ -5,13 +5,13 @@ from typing import Annotated
 
 import typer
 
-from microcast.backups import back_up, backup_folder
 from microcast.cli.common import command_app
 from microcast.config import load_settings
-from microcast.errors import MicrocastError
-from microcast.home import Home
+from microcast.core.errors import MicrocastError
+from microcast.core.home import Home
+from microcast.core.times import utc_now
+from microcast.operations.backups import back_up, backup_folder
 from microcast.store.archives import archive_name
-from microcast.times import utc_now
 
 app = command_app()
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from microcast.errors import MicrocastError
+from microcast.core.errors import MicrocastError
 
 _EARLIEST_DAY = date(1970, 1, 1)
 

@@ -3,10 +3,10 @@
 import typer
 
 from microcast.cli.common import JsonOption, command_app
-from microcast.diagnosis import findings
-from microcast.diagnosis.checks import diagnose
-from microcast.home import Home
-from microcast.times import utc_now
+from microcast.core.home import Home
+from microcast.core.times import utc_now
+from microcast.operations.doctor import findings
+from microcast.operations.doctor.checks import diagnose
 
 app = command_app()
 

@@ -9,8 +9,8 @@ from typing import Annotated, Literal
 import typer
 
 from microcast.cli.common import command_app
-from microcast.errors import MicrocastError
-from microcast.home import Home
+from microcast.core.errors import MicrocastError
+from microcast.core.home import Home
 
 app = command_app()
 
@@ -37,9 +37,9 @@ def export(
 ) -> None:
     """Write readings, forecasts or scores as CSV or Parquet. Values are metric, and times UTC."""
     from microcast.config import load_settings
-    from microcast.exporting import snapshot, write_rows
+    from microcast.core.times import DAY
+    from microcast.operations.export import snapshot, write_rows
     from microcast.store.arrays import EARLIEST, LATEST
-    from microcast.times import DAY
 
     home = Home.locate()
     settings = load_settings(home)

@@ -9,11 +9,11 @@ from rich.console import Console
 
 from microcast.cli.common import JsonOption, command_app
 from microcast.config import Settings, load_settings
-from microcast.home import Home
-from microcast.report.forecast_text import forecast_json, is_stale, render_forecast
+from microcast.core.home import Home
+from microcast.core.times import utc_now
+from microcast.presentation.forecast_text import forecast_json, is_stale, render_forecast
 from microcast.store.database import Connection, reading
 from microcast.store.forecasts import latest_forecast
-from microcast.times import utc_now
 
 app = command_app()
 

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from microcast.cli.common import command_app
-from microcast.errors import MicrocastError
-from microcast.home import Home
+from microcast.core.errors import MicrocastError
+from microcast.core.home import Home
 
 if TYPE_CHECKING:
     from microcast.config import Settings
-    from microcast.importers.options import AmbiguousError, Options
+    from microcast.ingest.files.options import AmbiguousError, Options
 
 app = command_app()
 
@@ -39,9 +39,9 @@ def import_files(
 ) -> None:
     """Read station files. The format, the units and the order of day and month are worked out from each file."""
     from microcast.config import load_settings
-    from microcast.importers.options import Options
-    from microcast.importers.run import rehearsal, undo_import
-    from microcast.importers.summary import printable
+    from microcast.ingest.files.options import Options
+    from microcast.ingest.files.run import rehearsal, undo_import
+    from microcast.ingest.files.summary import printable
 
     if undo == bool(files):
         raise MicrocastError("Name the files to import, or give --undo alone.", "Example: microcast import log.csv")
@@ -69,8 +69,8 @@ def import_files(
 
 
 def _import_forecasts(home: Home, settings: "Settings", files: Sequence[Path]) -> None:
-    from microcast.importers import import_forecasts
-    from microcast.importers.summary import printable
+    from microcast.ingest.files import import_forecasts
+    from microcast.ingest.files.summary import printable
 
     for file in files:
         added = import_forecasts(home, settings, file)
@@ -86,8 +86,8 @@ def _import_readings(
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
-    from microcast.importers import import_readings
-    from microcast.importers.summary import printable
+    from microcast.ingest.files import import_readings
+    from microcast.ingest.files.summary import printable
 
     console = Console(stderr=True)
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()

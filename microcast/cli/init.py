@@ -3,9 +3,9 @@ from typing import Annotated
 import typer
 
 from microcast.cli.common import command_app
-from microcast.errors import ConfigError
-from microcast.home import Home
-from microcast.stations.sources import SOURCES
+from microcast.core.errors import ConfigError
+from microcast.core.home import Home
+from microcast.core.station_sources import SOURCES
 
 app = command_app()
 
@@ -26,7 +26,7 @@ def init(
     force: Annotated[bool, typer.Option("--force", help="Replace an existing config, keeping a copy.")] = False,
 ) -> None:
     """Set up the place and the station. Whatever no option settles is asked for."""
-    from microcast.onboarding.saving import Given, set_up_silently
+    from microcast.operations.setup.saving import Given, set_up_silently
 
     home = Home.locate()
     site = {"name": name, "latitude": latitude, "longitude": longitude, "elevation": elevation, "timezone": timezone}
@@ -37,6 +37,6 @@ def init(
     if yes:
         set_up_silently(home, given)
     else:
-        from microcast.onboarding.interview import interview
+        from microcast.operations.setup.interview import interview
 
         interview(home, given)

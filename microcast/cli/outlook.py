@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from microcast.cli.common import JsonOption, command_app
-from microcast.errors import MicrocastError, NotEnoughDataError
-from microcast.home import Home
-from microcast.times import utc_now
+from microcast.core.errors import MicrocastError, NotEnoughDataError
+from microcast.core.home import Home
+from microcast.core.times import utc_now
 
 if TYPE_CHECKING:
     from microcast.outlook.stored import Range
@@ -60,7 +60,7 @@ def year(as_json: JsonOption = False) -> None:
 def refresh() -> None:
     """Bring all three up to date, as the daemon does daily. One that lacks history is skipped."""
     from microcast.config import load_settings
-    from microcast.outlook.making import current_outlook
+    from microcast.outlook.build import current_outlook
     from microcast.outlook.stored import TITLES
 
     home = Home.locate()
@@ -80,8 +80,8 @@ def _show(name: "Range", as_json: bool) -> None:
     from rich.console import Console
 
     from microcast.config import load_settings
-    from microcast.outlook.making import current_outlook
-    from microcast.outlook.text import outlook_json, render_outlook
+    from microcast.outlook.build import current_outlook
+    from microcast.presentation.outlook_text import outlook_json, render_outlook
 
     home, now = Home.locate(), utc_now()
     settings = load_settings(home)
@@ -97,10 +97,11 @@ def _backtest(start: datetime, output: Path | None, as_json: bool) -> None:
     from rich.console import Console
 
     from microcast.config import load_settings
-    from microcast.display import Units, count, percent
+    from microcast.core.text import count, percent
     from microcast.outlook.backtest import backtest_day
     from microcast.outlook.day import QUANTITIES
-    from microcast.outlook.text import errors_table
+    from microcast.presentation.formatting import Units
+    from microcast.presentation.outlook_text import errors_table
 
     home = Home.locate()
     settings = load_settings(home)

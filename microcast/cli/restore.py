@@ -6,14 +6,14 @@ from typing import Annotated
 
 import typer
 
-from microcast.backups import list_backups, restore
 from microcast.cli.common import command_app
 from microcast.config import load_settings
-from microcast.display import count
-from microcast.errors import MicrocastError
-from microcast.home import Home
+from microcast.core.errors import MicrocastError
+from microcast.core.home import Home
+from microcast.core.text import count
+from microcast.core.times import utc_now
+from microcast.operations.backups import list_backups, restore
 from microcast.store.archives import Archive
-from microcast.times import utc_now
 
 app = command_app()
 

@@ -14,9 +14,9 @@ def status(as_json: JsonOption = False) -> None:
     """Show whether everything is running."""
     # `microcast --help` imports this module through the daemon's commands.
     from microcast.config import load_settings
-    from microcast.home import Home
-    from microcast.status import read_status, status_json, status_text
-    from microcast.times import utc_now
+    from microcast.core.home import Home
+    from microcast.core.times import utc_now
+    from microcast.operations.status import read_status, status_json, status_text
 
     home, now = Home.locate(), utc_now()
     settings = load_settings(home)

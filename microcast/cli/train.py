@@ -4,10 +4,10 @@ from rich.console import Console
 
 from microcast.cli.common import command_app
 from microcast.config import load_settings
-from microcast.display import Units
-from microcast.home import Home
-from microcast.issued import MEMBER_LABELS
-from microcast.times import utc_now
+from microcast.core.forecast import MEMBER_LABELS
+from microcast.core.home import Home
+from microcast.core.times import utc_now
+from microcast.presentation.formatting import Units
 
 app = command_app()
 

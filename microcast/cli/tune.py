@@ -7,8 +7,8 @@ from typing import Annotated, Literal
 import typer
 
 from microcast.cli.common import JsonOption, command_app
-from microcast.home import Home
-from microcast.times import utc_now
+from microcast.core.home import Home
+from microcast.core.times import utc_now
 
 app = command_app()
 
@@ -63,9 +63,9 @@ def tune(
     from rich.progress import MofNCompleteColumn, Progress
 
     from microcast.config import load_settings
+    from microcast.presentation.search_text import render_tuned, tuned_json
     from microcast.tuning import tune as tuning
     from microcast.tuning.search import Strategy
-    from microcast.tuning.text import render_tuned, tuned_json
 
     home, errors = Home.locate(), Console(stderr=True)
     settings = load_settings(home)

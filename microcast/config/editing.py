@@ -8,8 +8,8 @@ from typing import Any
 import tomlkit
 
 from microcast.config.settings import load_settings, parse_settings
-from microcast.files import write_atomically
-from microcast.home import Home
+from microcast.core.files import write_atomically
+from microcast.core.home import Home
 
 
 def update_config(home: Home, table: Sequence[str], values: Mapping[str, Any]) -> None:

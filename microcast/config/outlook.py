@@ -9,7 +9,7 @@ MOST_DAYS = 30
 MOST_LAGS = 36
 
 
-class DayNetwork(Section):
+class DayNetworkSettings(Section):
     """A network for tomorrow's mean, minimum and maximum."""
 
     input: Literal["hourly", "daily"] = Field("hourly", description="hourly or daily values.")
@@ -20,7 +20,7 @@ class DayNetwork(Section):
     learning_rate: float = Field(0.005, gt=0, le=0.1, description="At its peak.")
 
 
-class WeeksNetwork(Section):
+class WeeksNetworkSettings(Section):
     """A network that gives the next day's maximum, and is iterated for 15 days."""
 
     lags: int = Field(7, ge=7, le=MOST_LAGS, description="How many past days it reads.")
@@ -30,7 +30,7 @@ class WeeksNetwork(Section):
     anomalies: bool = Field(True, description="Work on departures from climatology rather than on temperatures.")
 
 
-class Arima(Section):
+class ArimaSettings(Section):
     """ARIMA(p, d, q) for monthly means."""
 
     p: int = Field(1, ge=0, le=12, description="Autoregressive terms.")
@@ -39,7 +39,7 @@ class Arima(Section):
     seasonal: bool = Field(True, description="Add a yearly difference and a yearly moving-average term.")
 
 
-class CnnLstm(Section):
+class CnnLstmSettings(Section):
     """Two convolutions and two LSTMs for monthly means."""
 
     months: int = Field(12, ge=12, le=36, description="How many past months it reads.")
@@ -47,7 +47,7 @@ class CnnLstm(Section):
     steps: int = Field(100, ge=1, le=5000, description="Steps of training.")
 
 
-class Outlook(Section):
+class OutlookSettings(Section):
     """Tomorrow, 15 days and 12 months."""
 
     enabled: bool = Field(True, description="Let the daemon refresh the outlooks daily.")
@@ -56,11 +56,11 @@ class Outlook(Section):
         (), max_length=8, description="Files of nearby stations' readings, as further input for tomorrow."
     )
 
-    day_mlp: DayNetwork = Field({}, validate_default=True, description="Tomorrow's MLP.")
-    day_lstm: DayNetwork = Field({}, validate_default=True, description="Tomorrow's LSTM.")
-    day_cnn: DayNetwork = Field({}, validate_default=True, description="Tomorrow's CNN.")
-    weeks_ann: WeeksNetwork = Field({}, validate_default=True, description="The 15 days' ANN.")
-    weeks_rnn: WeeksNetwork = Field({}, validate_default=True, description="The 15 days' RNN.")
-    weeks_lstm: WeeksNetwork = Field({}, validate_default=True, description="The 15 days' LSTM.")
-    year_arima: Arima = Field({}, validate_default=True, description="The 12 months' ARIMA.")
-    year_cnn_lstm: CnnLstm = Field({}, validate_default=True, description="The 12 months' CNN-LSTM.")
+    day_mlp: DayNetworkSettings = Field({}, validate_default=True, description="Tomorrow's MLP.")
+    day_lstm: DayNetworkSettings = Field({}, validate_default=True, description="Tomorrow's LSTM.")
+    day_cnn: DayNetworkSettings = Field({}, validate_default=True, description="Tomorrow's CNN.")
+    weeks_ann: WeeksNetworkSettings = Field({}, validate_default=True, description="The 15 days' ANN.")
+    weeks_rnn: WeeksNetworkSettings = Field({}, validate_default=True, description="The 15 days' RNN.")
+    weeks_lstm: WeeksNetworkSettings = Field({}, validate_default=True, description="The 15 days' LSTM.")
+    year_arima: ArimaSettings = Field({}, validate_default=True, description="The 12 months' ARIMA.")
+    year_cnn_lstm: CnnLstmSettings = Field({}, validate_default=True, description="The 12 months' CNN-LSTM.")

@@ -2,22 +2,21 @@
 
 import tomllib
 from collections.abc import Mapping
+from datetime import datetime
 from typing import Any
 
 from pydantic import Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, SettingsError
 
-from microcast.config.display import Display
-from microcast.config.forecast import Forecast
-from microcast.config.household import Alerts, Api, Backup, Mqtt
-from microcast.config.maximus import Maximus
-from microcast.config.outlook import Outlook
-from microcast.config.site import Site
-from microcast.config.station import Station
-from microcast.config.training import Training
-from microcast.errors import ConfigError
-from microcast.home import Home
-from microcast.weather_models import WEATHER_MODELS
+from microcast.config.forecast import ForecastSettings, MaximusSettings, TrainingSettings
+from microcast.config.integrations import AlertsSettings, ApiSettings, BackupSettings, MqttSettings
+from microcast.config.outlook import OutlookSettings
+from microcast.config.site import DisplaySettings, SiteSettings
+from microcast.config.station import StationSettings
+from microcast.core.errors import ConfigError
+from microcast.core.home import Home
+from microcast.core.times import midnight
+from microcast.core.weather_models import WEATHER_MODELS
 
 
 class Settings(BaseSettings):
@@ -25,17 +24,17 @@ class Settings(BaseSettings):
         env_prefix="MICROCAST_", env_nested_delimiter="__", extra="forbid", frozen=True, hide_input_in_errors=True
     )
 
-    site: Site
-    station: Station = Field({}, validate_default=True)
-    forecast: Forecast = Field({}, validate_default=True)
-    training: Training = Field({}, validate_default=True)
-    maximus: Maximus = Field({}, validate_default=True)
-    outlook: Outlook = Field({}, validate_default=True)
-    display: Display = Field({}, validate_default=True)
-    alerts: Alerts = Field({}, validate_default=True)
-    mqtt: Mqtt = Field({}, validate_default=True)
-    api: Api = Field({}, validate_default=True)
-    backup: Backup = Field({}, validate_default=True)
+    site: SiteSettings
+    station: StationSettings = Field({}, validate_default=True)
+    forecast: ForecastSettings = Field({}, validate_default=True)
+    training: TrainingSettings = Field({}, validate_default=True)
+    maximus: MaximusSettings = Field({}, validate_default=True)
+    outlook: OutlookSettings = Field({}, validate_default=True)
+    display: DisplaySettings = Field({}, validate_default=True)
+    alerts: AlertsSettings = Field({}, validate_default=True)
+    mqtt: MqttSettings = Field({}, validate_default=True)
+    api: ApiSettings = Field({}, validate_default=True)
+    backup: BackupSettings = Field({}, validate_default=True)
 
     @classmethod
     def settings_customise_sources(
@@ -66,6 +65,11 @@ class Settings(BaseSettings):
         provider = WEATHER_MODELS[self.forecast.model].provider
         licence = "CC BY-SA" if self.forecast.model.startswith("ukmo") else "CC BY"
         return f"Weather data by {provider} through Open-Meteo.com ({licence} 4.0). {self.site.credit}".strip()
+
+    def history_start(self, earliest: datetime) -> datetime:
+        """`earliest`, unless the station was moved after it."""
+        moved = self.training.history_from
+        return max(earliest, midnight(moved, self.site.timezone)) if moved else earliest
 
     def secrets(self) -> list[str]:
         """Every configured key, so that text from elsewhere can be cleaned of them."""

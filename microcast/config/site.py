@@ -1,3 +1,4 @@
+from typing import Literal
 from zoneinfo import ZoneInfo
 
 from pydantic import Field
@@ -5,7 +6,7 @@ from pydantic import Field
 from microcast.config.section import Section
 
 
-class Site(Section):
+class SiteSettings(Section):
     """Where the station stands."""
 
     name: str = Field("My station", max_length=100, description="Shown in the app and in reports.")
@@ -17,3 +18,10 @@ class Site(Section):
     )
     simulated: bool = Field(False, description="Label everything as simulated. The demo sets this.")
     credit: str = Field("", description="A credit for the readings, shown beside that for the weather model.")
+
+
+class DisplaySettings(Section):
+    """How figures are shown. Stored and exported data is always metric."""
+
+    units: Literal["metric", "imperial"] = Field("metric", description="metric or imperial.")
+    theme: Literal["dark", "light"] = Field("dark", description="The app's colours: dark or light.")

@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, Field, SecretStr, field_validator
 
 from microcast.config.section import Section
-from microcast.stations.sources import SOURCES
+from microcast.core.station_sources import SOURCES
 
 
 def _as_pasted(key: SecretStr) -> SecretStr:
@@ -26,7 +26,7 @@ def split_address(listen: str) -> tuple[str, int]:
     return host.strip("[]"), int(port)
 
 
-class Station(Section):
+class StationSettings(Section):
     """Where readings come from. docs/stations.md says which keys each source needs."""
 
     source: str = Field("none", description=f"One of {', '.join(SOURCES)}.")

@@ -7,24 +7,24 @@ from datetime import datetime
 import numpy as np
 
 from microcast.config import Settings
-from microcast.errors import NotEnoughDataError
+from microcast.core.errors import NotEnoughDataError
+from microcast.core.forecast import Forecast
+from microcast.core.home import Home
+from microcast.core.series import ONE_HOUR, Series, from_stamp, to_stamp
+from microcast.core.times import DAY, HOUR, floor_hour
+from microcast.core.variables import LEADS
 from microcast.forecasting.backtest_scores import BacktestScores, score_backtest
+from microcast.forecasting.features.inputs import History
 from microcast.forecasting.forecaster import LOOK_BACK, Batch, forecast_hours
 from microcast.forecasting.history import load_history
-from microcast.forecasting.inputs import History
-from microcast.forecasting.maximus import load_reanalysis
-from microcast.forecasting.members import Networks
-from microcast.forecasting.registry import TRAINING_SPAN, history_start
+from microcast.forecasting.members.maximus import load_reanalysis
+from microcast.forecasting.members.networks import Networks
+from microcast.forecasting.registry import TRAINING_SPAN
 from microcast.forecasting.training import retrain
-from microcast.home import Home
-from microcast.issued import Forecast
-from microcast.series import ONE_HOUR, Series, from_stamp, to_stamp
 from microcast.store.arrays import EARLIEST
 from microcast.store.database import reading, writing
 from microcast.store.forecasts import replace_backtest
-from microcast.store.overlap import overlap
-from microcast.times import DAY, HOUR, floor_hour
-from microcast.variables import LEADS
+from microcast.store.model_rows import overlap
 
 DEFAULT_SPAN = 90 * DAY
 
@@ -59,7 +59,7 @@ def backtest_home(
 ) -> tuple[list[Forecast], BacktestScores]:
     """Backtest the stored data, and keep the forecasts for the app and the report."""
     with reading(home) as db:
-        both = overlap(db, settings.forecast.model, history_start(settings, EARLIEST), now)
+        both = overlap(db, settings.forecast.model, settings.history_start(EARLIEST), now)
     if not both.hours:
         raise NotEnoughDataError(
             f"No stored hour has both a reading and {settings.model_label}.",

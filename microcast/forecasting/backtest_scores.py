@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from microcast.core.series import ONE_HOUR, Floats
+from microcast.core.variables import LEADS
 from microcast.forecasting.forecaster import Batch
 from microcast.scoring.bootstrap import Gain, gain_interval
 from microcast.scoring.metrics import mae, mean
-from microcast.series import ONE_HOUR, Floats
-from microcast.variables import LEADS
 
 
 @dataclass(frozen=True)

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from microcast.core.series import Floats, Integers
+from microcast.core.variables import LEADS
 from microcast.forecasting.recency import by_day, days_known, sum_of_days_before
-from microcast.series import Floats, Integers
-from microcast.variables import LEADS
 
 COVERAGE = 0.8
 MEMORY_DAYS = 45

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from microcast.core.series import Floats
+from microcast.core.variables import LEADS
+from microcast.forecasting.features.model_features import filled
 from microcast.forecasting.recency import by_day, days_known, sum_of_days_before
-from microcast.forecasting.situation import filled
-from microcast.series import Floats
-from microcast.variables import LEADS
 
 MEMORY_DAYS = 60
 HALF_LIFE_DAYS = 30

@@ -8,16 +8,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from microcast.forecasting import bands, blend, habits, ridge
-from microcast.forecasting.features import build_features
-from microcast.forecasting.fitting import predict
-from microcast.forecasting.inputs import PAST_HOURS, History, build_inputs, outcomes
-from microcast.forecasting.members import Networks, prior
+from microcast.core.forecast import Forecast, ForecastHour
+from microcast.core.series import ONE_HOUR, Floats, Mask, Stamps, from_stamp
+from microcast.core.times import HOUR, floor_hour
+from microcast.forecasting import bands, blend
+from microcast.forecasting.features import habits
+from microcast.forecasting.features.build import build_features
+from microcast.forecasting.features.inputs import PAST_HOURS, History, build_inputs, outcomes
+from microcast.forecasting.members import ridge
+from microcast.forecasting.members.networks import Networks, prior
 from microcast.forecasting.probability import chance_of_dipping
 from microcast.forecasting.recency import hourly_issues, reach
-from microcast.issued import Forecast, ForecastHour
-from microcast.series import ONE_HOUR, Floats, Mask, Stamps, from_stamp
-from microcast.times import HOUR, floor_hour
+from microcast.learning.fitting import predict
 
 RECORD = reach(bands.MEMORY_DAYS) + reach(blend.MEMORY_DAYS)
 """How far back the members' own forecasts matter, to the weights and through them to the band."""

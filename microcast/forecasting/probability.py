@@ -4,9 +4,9 @@ from functools import cache
 
 import numpy as np
 
-from microcast.issued import Forecast
-from microcast.series import Floats
-from microcast.variables import LEADS
+from microcast.core.forecast import Forecast
+from microcast.core.series import Floats
+from microcast.core.variables import LEADS
 
 _PATHS = 1000
 _PERSISTENCE = 0.85

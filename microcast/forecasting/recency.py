@@ -7,9 +7,9 @@ from datetime import timedelta
 
 import numpy as np
 
-from microcast.forecasting.inputs import SETTLING_HOURS
-from microcast.series import ONE_HOUR, Floats, Integers, Stamps
-from microcast.variables import LEADS
+from microcast.core.series import ONE_HOUR, Floats, Integers, Stamps
+from microcast.core.variables import LEADS
+from microcast.forecasting.features.inputs import SETTLING_HOURS
 
 OUTCOME_HOURS = LEADS + SETTLING_HOURS
 """All that followed an issue is known this long after it."""

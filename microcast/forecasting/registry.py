@@ -3,16 +3,16 @@
 import hashlib
 import json
 import logging
-from datetime import UTC, datetime, time, timedelta
+from datetime import datetime, timedelta
 from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
 from microcast.config import Settings
-from microcast.files import write_atomically
-from microcast.home import Home
+from microcast.core.files import write_atomically
+from microcast.core.home import Home
 from microcast.store.database import reading
-from microcast.store.overlap import overlap
+from microcast.store.model_rows import overlap
 
 log = logging.getLogger(__name__)
 
@@ -60,14 +60,6 @@ def recipe(settings: Settings) -> str:
     return f"{settings.forecast.model} {settings.training.model_dump_json(exclude={'method'})} {maximus}"
 
 
-def history_start(settings: Settings, earliest: datetime) -> datetime:
-    """`earliest`, unless the station was moved after it."""
-    moved = settings.training.history_from
-    return (
-        max(earliest, datetime.combine(moved, time.min, settings.site.timezone).astimezone(UTC)) if moved else earliest
-    )
-
-
 def read_registry(home: Home) -> Registry:
     try:
         return Registry.model_validate_json((home.models / "serving.json").read_bytes())
@@ -101,7 +93,7 @@ def serving_model(home: Home) -> ModelInfo | None:
 
 def trainable_hours(home: Home, settings: Settings, now: datetime) -> int:
     with reading(home) as db:
-        return overlap(db, settings.forecast.model, history_start(settings, now - TRAINING_SPAN), now).hours
+        return overlap(db, settings.forecast.model, settings.history_start(now - TRAINING_SPAN), now).hours
 
 
 def training_is_due(home: Home, settings: Settings, now: datetime) -> bool:

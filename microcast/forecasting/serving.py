@@ -11,23 +11,23 @@ import torch
 from filelock import FileLock
 
 from microcast.config import Settings
-from microcast.errors import NotEnoughDataError
-from microcast.files import write_atomically
+from microcast.core.errors import NotEnoughDataError
+from microcast.core.files import write_atomically
+from microcast.core.forecast import Forecast
+from microcast.core.home import Home
+from microcast.core.series import to_stamp
+from microcast.core.times import floor_hour
 from microcast.forecasting import registry
 from microcast.forecasting.forecaster import LOOK_BACK, forecast_hours
 from microcast.forecasting.history import load_history
-from microcast.forecasting.maximus import Maximus, load_reanalysis
-from microcast.forecasting.members import Networks, Trained
-from microcast.forecasting.network import Ensemble
+from microcast.forecasting.members.lstm import Ensemble
+from microcast.forecasting.members.maximus import Maximus, load_reanalysis
+from microcast.forecasting.members.networks import Networks, Trained
 from microcast.forecasting.registry import ModelInfo, Registry
 from microcast.forecasting.training import Retraining, retrain
-from microcast.home import Home
-from microcast.issued import Forecast
-from microcast.series import to_stamp
 from microcast.store.database import writing
 from microcast.store.forecasts import add_forecasts, latest_forecast
 from microcast.store.readings import load_readings
-from microcast.times import floor_hour
 
 log = logging.getLogger(__name__)
 

@@ -5,29 +5,22 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from microcast.config import Settings
-from microcast.errors import NotEnoughDataError
-from microcast.forecasting.features import Features, build_features
-from microcast.forecasting.fitting import Examples, predict
+from microcast.core.errors import NotEnoughDataError
+from microcast.core.series import ONE_HOUR, Floats, Series, from_stamp, to_stamp
+from microcast.core.times import HOUR
+from microcast.core.variables import LEADS
+from microcast.forecasting.features.build import Features, build_features
+from microcast.forecasting.features.habits import learn_habits
+from microcast.forecasting.features.inputs import PAST_HOURS, SETTLING_HOURS, History, Inputs, build_inputs, outcomes
 from microcast.forecasting.forecaster import RECORD
-from microcast.forecasting.habits import learn_habits
-from microcast.forecasting.inputs import (
-    PAST_HOURS,
-    SETTLING_HOURS,
-    History,
-    Inputs,
-    build_inputs,
-    outcomes,
-)
-from microcast.forecasting.maximus import Maximus, train_maximus
-from microcast.forecasting.members import Networks, Trained, prior
-from microcast.forecasting.network import Ensemble
-from microcast.forecasting.personalising import tune_prior
+from microcast.forecasting.members.fine_tuning import tune_prior
+from microcast.forecasting.members.lstm import Ensemble
+from microcast.forecasting.members.maximus import Maximus, train_maximus
+from microcast.forecasting.members.networks import Networks, Trained, prior
 from microcast.forecasting.recency import OUTCOME_HOURS
 from microcast.forecasting.registry import FEWEST_HOURS, HELD_OUT_HOURS
+from microcast.learning.fitting import Examples, predict
 from microcast.scoring.metrics import mae
-from microcast.series import ONE_HOUR, Floats, Series, from_stamp, to_stamp
-from microcast.times import HOUR
-from microcast.variables import LEADS
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,9 @@ from datetime import date, datetime
 import numpy as np
 
 from microcast.config import Settings
-from microcast.errors import NotEnoughDataError
-from microcast.home import Home
+from microcast.core.errors import NotEnoughDataError
+from microcast.core.home import Home
+from microcast.core.series import Floats
 from microcast.outlook.cases import Cases
 from microcast.outlook.choice import choose
 from microcast.outlook.day import QUANTITIES, in_order
@@ -16,7 +17,6 @@ from microcast.outlook.neighbours import with_neighbours
 from microcast.outlook.ranges import RULES
 from microcast.outlook.record import load_record
 from microcast.scoring.metrics import mae, mean
-from microcast.series import Floats
 
 
 @dataclass(frozen=True)

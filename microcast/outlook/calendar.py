@@ -1,14 +1,14 @@
 """From hours to the owner's days and months."""
 
 from dataclasses import dataclass
-from datetime import datetime, time, tzinfo
+from datetime import tzinfo
 from typing import Self
 
 import numpy as np
 
-from microcast.forecasting.windows import windows
+from microcast.core.series import ONE_HOUR, Floats, Integers, Series, Stamps, from_stamp, windows
+from microcast.core.times import midnight
 from microcast.scoring.metrics import mean
-from microcast.series import ONE_HOUR, Floats, Integers, Series, Stamps, from_stamp
 
 ONE_DAY = np.timedelta64(1, "D")
 SEASONS = ("Dec-Feb", "Mar-May", "Jun-Aug", "Sep-Nov")
@@ -28,7 +28,7 @@ class Calendar:
     def of(cls, hours: Series, zone: tzinfo) -> Self:
         first, last = (np.datetime64(from_stamp(stamp).astimezone(zone).date()) for stamp in hours.time[[0, -1]])
         dates = np.arange(first, last + 3 * ONE_DAY)
-        midnights = np.array([datetime.combine(day, time.min, zone).timestamp() for day in dates.tolist()], np.int64)
+        midnights = np.array([midnight(day, zone).timestamp() for day in dates.tolist()], np.int64)
         return cls(dates, -((hours.time[0] - midnights.astype("datetime64[s]")) // ONE_HOUR))
 
     def hour_of(self, rows: Integers) -> Integers:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from microcast.series import Floats, Integers, Mask, Stamps
+from microcast.core.series import Floats, Integers, Mask, Stamps
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from microcast.core.series import Floats, Mask, Stamps
 from microcast.outlook.calendar import SEASONS, season_of
 from microcast.outlook.cases import Cases, Method
 from microcast.outlook.ranges import Rules
 from microcast.scoring.bootstrap import Gain, gain_interval
-from microcast.series import Floats, Mask, Stamps
 
 BAND = 0.8
 LEAST_VALIDATED = 30

@@ -6,15 +6,14 @@ from itertools import pairwise
 
 import numpy as np
 
-from microcast.forecasting.inputs import History
-from microcast.forecasting.windows import on_hourly_grid, windows
+from microcast.core.series import ONE_HOUR, Floats, ModelRows, Series, on_hourly_grid, windows
+from microcast.forecasting.features.inputs import History
 from microcast.outlook.calendar import Calendar, daily_temperatures
 from microcast.outlook.cases import Cases
 from microcast.outlook.day_inputs import recent_hours
 from microcast.outlook.linear import fit_climatology, ridge, standardised, with_seasons
 from microcast.outlook.stored import Quantity
 from microcast.scoring.metrics import mean
-from microcast.series import ONE_HOUR, Floats, ModelRows, Series
 
 QUANTITIES: tuple[Quantity, ...] = ("mean", "min", "max")
 LAST_HOUR = 23

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from microcast.forecasting.windows import windows
-from microcast.series import Floats, Integers, Series
+from microcast.core.series import Floats, Integers, Series, windows
 
 _HOURS_CARRIED = 6
 _HOURS_OF_USUAL_PRESSURE = 30 * 24

@@ -6,15 +6,15 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from microcast.config.outlook import DayNetwork
-from microcast.forecasting.fitting import Examples, Recipe, absolute_error, predict
-from microcast.forecasting.layers import dense
+from microcast.config.outlook import DayNetworkSettings
+from microcast.core.series import Floats
+from microcast.learning.fitting import Examples, Recipe, absolute_error, predict
+from microcast.learning.layers import dense
 from microcast.outlook.calendar import yearly_waves
 from microcast.outlook.cases import Cases
 from microcast.outlook.day import context, level
 from microcast.outlook.networks import trained
 from microcast.scoring.metrics import mean
-from microcast.series import Floats
 
 # A few years hold only about a thousand days, which an unhindered network learns by heart.
 _NOISE, _DROPOUT, _WEIGHT_DECAY = 0.3, 0.2, 1.0
@@ -83,7 +83,7 @@ class _Network(nn.Module):
         return torch.as_tensor(self.dense(torch.cat([self.reader(recent), situation], dim=1)))
 
 
-def day_network(kind: str, settings: DayNetwork, past: Cases, cases: Cases, *, seed: int = 0) -> Floats:
+def day_network(kind: str, settings: DayNetworkSettings, past: Cases, cases: Cases, *, seed: int = 0) -> Floats:
     def inputs(cases: Cases) -> list[Floats]:
         recent = cases.inputs["hours"][:, -24 * settings.days :]
         if settings.input == "daily":

@@ -6,16 +6,15 @@ from datetime import UTC, datetime
 import numpy as np
 
 from microcast.config import Settings
-from microcast.errors import ServiceError
-from microcast.forecasting.maximus_reanalysis import STAND_INS
-from microcast.forecasting.windows import on_hourly_grid
-from microcast.home import Home
+from microcast.core.errors import ServiceError
+from microcast.core.home import Home
+from microcast.core.series import ONE_HOUR, Floats, Integers, Series, Stamps, from_stamp, on_hourly_grid
+from microcast.core.times import DAY
+from microcast.core.variables import STAND_INS
 from microcast.outlook.ranges import RULES
 from microcast.outlook.record import IMPORT_OLDER, Record
-from microcast.series import ONE_HOUR, Floats, Integers, Series, Stamps, from_stamp
 from microcast.store.database import reading
 from microcast.store.model_rows import load_model_rows
-from microcast.times import DAY
 
 _YEARS = 10
 _LEAST_SHARED_HOURS = 5 * 24
@@ -42,7 +41,7 @@ def extend_if_short(home: Home, settings: Settings, record: Record, now: datetim
     if settings.site.simulated:
         obstacle = "A simulated station has no reanalysis to stand in for it."
     elif now - first >= _YOUNGEST:
-        from microcast.nwp import ensure_reanalysis
+        from microcast.ingest.openmeteo import ensure_reanalysis
 
         try:
             ensure_reanalysis(home, settings, start.date(), last.date(), "era5")

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
+from microcast.core.series import Floats, Stamps
 from microcast.outlook.calendar import yearly_waves
 from microcast.scoring.metrics import mean
-from microcast.series import Floats, Stamps
 
 _PENALTIES = np.logspace(0, 5, 21)
 _HARMONICS = 3

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from microcast.config.outlook import Outlook
+from microcast.config.outlook import OutlookSettings
 from microcast.outlook import day, weeks, year
 from microcast.outlook.cases import Method
 from microcast.outlook.day_networks import day_network
@@ -11,7 +11,7 @@ from microcast.outlook.weeks_networks import weeks_network
 from microcast.outlook.year_network import cnn_lstm
 
 
-def methods_for(name: Range, settings: Outlook) -> dict[str, Method]:
+def methods_for(name: Range, settings: OutlookSettings) -> dict[str, Method]:
     candidates: dict[Range, dict[str, Method]] = {
         "day": {
             "climatology": day.climatology,

@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from microcast.config import Settings
-from microcast.errors import ConfigError
-from microcast.home import Home
+from microcast.core.errors import ConfigError
+from microcast.core.home import Home
+from microcast.core.series import ONE_HOUR, Series, from_stamp
 from microcast.outlook.record import Record
-from microcast.series import ONE_HOUR, Series, from_stamp
 from microcast.store.database import reading
 from microcast.store.readings import load_hourly
 
@@ -39,7 +39,7 @@ def _hourly(home: Home, settings: Settings, path: Path, record: Record) -> Serie
     store = Home.at(home.data / "outlooks" / "neighbours" / hashlib.sha256(bytes(path)).hexdigest()[:16])
     imported, version = store.data / "imported", f"{path.stat().st_mtime_ns} {path.stat().st_size}"
     if not imported.is_file() or imported.read_text(encoding="utf-8") != version:
-        from microcast.importers import import_readings
+        from microcast.ingest.files import import_readings
 
         shutil.rmtree(store.data, ignore_errors=True)
         import_readings(store, settings, [path])

@@ -5,8 +5,8 @@ from collections.abc import Callable
 import torch
 from torch import Tensor, nn
 
-from microcast.forecasting.fitting import Examples, Loss, Recipe, fit, squared_error
-from microcast.forecasting.layers import Scaler
+from microcast.learning.fitting import Examples, Loss, Recipe, fit, squared_error
+from microcast.learning.layers import Scaler
 
 
 class Scaled(nn.Module):

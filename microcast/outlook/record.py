@@ -1,16 +1,17 @@
 """The history that an outlook learns from."""
 
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime, time, tzinfo
+from datetime import UTC, datetime, tzinfo
 
 import numpy as np
 
 from microcast.config import Settings
-from microcast.config.outlook import Outlook
-from microcast.display import count
-from microcast.errors import NotEnoughDataError
-from microcast.forecasting.windows import on_hourly_grid
-from microcast.home import Home
+from microcast.config.outlook import OutlookSettings
+from microcast.core.errors import NotEnoughDataError
+from microcast.core.home import Home
+from microcast.core.series import ONE_HOUR, Series, on_hourly_grid
+from microcast.core.text import count
+from microcast.core.times import midnight
 from microcast.outlook.calendar import Calendar, daily_temperatures, monthly_means
 from microcast.outlook.cases import Cases
 from microcast.outlook.day import LAST_HOUR, day_cases
@@ -18,7 +19,6 @@ from microcast.outlook.ranges import RULES
 from microcast.outlook.stored import Range
 from microcast.outlook.weeks import weeks_cases
 from microcast.outlook.year import year_cases
-from microcast.series import ONE_HOUR, Series
 from microcast.store.database import reading
 from microcast.store.readings import load_hourly, readings_span
 
@@ -46,7 +46,7 @@ class Record:
         days = daily_temperatures(self.hours, Calendar.of(self.hours, self.zone))
         return monthly_means(days) if self.range == "year" else days
 
-    def cases(self, settings: Outlook) -> Cases:
+    def cases(self, settings: OutlookSettings) -> Cases:
         if self.range == "day":
             days = max(network.days for network in (settings.day_mlp, settings.day_lstm, settings.day_cnn))
             return day_cases(self.hours, self.zone, days=days, hour=self.hour, neighbours=self.neighbours)
@@ -77,7 +77,7 @@ def load_record(home: Home, settings: Settings, name: Range, end: datetime, *, y
             first_year = min(year or end.year, span[1].year) - RULES[name].most_years
             start = datetime(max(first_year, span[0].year), 1, 1, tzinfo=UTC)
             if moved := settings.training.history_from:
-                start = max(start, datetime.combine(moved, time.min, zone))
+                start = max(start, midnight(moved, zone))
             hours = load_hourly(db, start, end)
     measured = hours.time[~np.isnan(hours["temperature"])]
     if not len(measured):

@@ -7,8 +7,8 @@ from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
-from microcast.files import write_atomically
-from microcast.home import Home
+from microcast.core.files import write_atomically
+from microcast.core.home import Home
 
 Range = Literal["day", "weeks", "year"]
 Quantity = Literal["mean", "min", "max"]

@@ -5,11 +5,10 @@ from collections.abc import Callable
 import numpy as np
 
 from microcast.config.outlook import MOST_LAGS
-from microcast.forecasting.windows import windows
+from microcast.core.series import Floats, Series, Stamps, windows
 from microcast.outlook.cases import Cases
 from microcast.outlook.linear import fit_climatology, ridge, standardised, with_seasons
 from microcast.scoring.metrics import mean
-from microcast.series import Floats, Series, Stamps
 
 DAYS_AHEAD = 15
 

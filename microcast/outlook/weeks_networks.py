@@ -3,22 +3,22 @@
 import numpy as np
 from torch import nn
 
-from microcast.config.outlook import WeeksNetwork
-from microcast.forecasting.fitting import Examples, Recipe, predict
-from microcast.forecasting.layers import dense
+from microcast.config.outlook import WeeksNetworkSettings
+from microcast.core.series import Floats
+from microcast.learning.fitting import Examples, Recipe, predict
+from microcast.learning.layers import dense
 from microcast.outlook.cases import Cases
 from microcast.outlook.networks import Recurrent, trained
 from microcast.outlook.weeks import DAYS_AHEAD, anomalies, climatology
-from microcast.series import Floats
 
 
-def _build(kind: str, settings: WeeksNetwork) -> nn.Module:
+def _build(kind: str, settings: WeeksNetworkSettings) -> nn.Module:
     if kind == "ANN":
         return nn.Sequential(nn.Flatten(), dense((settings.lags, *[settings.units] * settings.layers, 1), nn.Tanh))
     return Recurrent((nn.RNN if kind == "RNN" else nn.LSTM)(1, settings.units, settings.layers, batch_first=True))
 
 
-def weeks_network(kind: str, settings: WeeksNetwork, past: Cases, cases: Cases, *, seed: int = 0) -> Floats:
+def weeks_network(kind: str, settings: WeeksNetworkSettings, past: Cases, cases: Cases, *, seed: int = 0) -> Floats:
     def lags(cases: Cases) -> Floats:
         return (anomalies(past, cases) if settings.anomalies else cases.inputs["max"])[:, -settings.lags :, None]
 

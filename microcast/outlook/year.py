@@ -4,11 +4,10 @@ import warnings
 
 import numpy as np
 
-from microcast.config.outlook import Arima
-from microcast.forecasting.windows import windows
+from microcast.config.outlook import ArimaSettings
+from microcast.core.series import Floats, Series, windows
 from microcast.outlook.cases import Cases
 from microcast.scoring.metrics import mean
-from microcast.series import Floats, Series
 
 _YEARS_REMEMBERED = 10
 
@@ -38,7 +37,7 @@ def persistence(past: Cases, cases: Cases) -> Floats:
     return recent_months(cases, 12)
 
 
-def arima(settings: Arima, past: Cases, cases: Cases) -> Floats:
+def arima(settings: ArimaSettings, past: Cases, cases: Cases) -> Floats:
     """NaN throughout if these orders cannot be fitted to the record."""
     from statsmodels.tsa.arima.model import ARIMA
 

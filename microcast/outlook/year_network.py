@@ -3,12 +3,12 @@
 import torch
 from torch import Tensor, nn
 
-from microcast.config.outlook import CnnLstm
-from microcast.forecasting.fitting import Examples, Recipe, predict
+from microcast.config.outlook import CnnLstmSettings
+from microcast.core.series import Floats
+from microcast.learning.fitting import Examples, Recipe, predict
 from microcast.outlook.cases import Cases
 from microcast.outlook.networks import Recurrent, trained
 from microcast.outlook.year import recent_months
-from microcast.series import Floats
 
 
 class _Network(nn.Module):
@@ -23,7 +23,7 @@ class _Network(nn.Module):
         return torch.as_tensor(self.recurrent(self.convolutions(months.transpose(1, 2)).transpose(1, 2)))
 
 
-def cnn_lstm(settings: CnnLstm, past: Cases, cases: Cases, *, seed: int = 0) -> Floats:
+def cnn_lstm(settings: CnnLstmSettings, past: Cases, cases: Cases, *, seed: int = 0) -> Floats:
     examples = Examples([recent_months(past, settings.months)[..., None]], past.targets)
     recipe = Recipe(steps_per_epoch=settings.steps, batch_size=32, learning_rate=0.02, schedule="one_cycle", seed=seed)
     network = trained(lambda: _Network(settings.units), examples, recipe)

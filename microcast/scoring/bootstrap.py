@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from microcast.core.series import Floats, Stamps
 from microcast.scoring.metrics import ratio
-from microcast.series import Floats, Stamps
 
 CONFIDENCE = 0.95
 LEAST_DAYS = 5

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from microcast.series import Floats
+from microcast.core.series import Floats
 
 # Below this a series is constant but for rounding, which would otherwise pass for a correlation.
 _LEAST_VARIANCE = 1e-10

@@ -8,14 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from microcast.config import Settings
-from microcast.issued import Kind
+from microcast.core.forecast import Kind
+from microcast.core.series import ONE_HOUR, Floats, from_stamp, to_stamp
+from microcast.core.times import HOUR
+from microcast.core.variables import LEADS
 from microcast.scoring import metrics
 from microcast.scoring.windows import Windows, load_windows
-from microcast.series import ONE_HOUR, Floats, from_stamp, to_stamp
 from microcast.store.arrays import EARLIEST, LATEST
 from microcast.store.database import Connection
-from microcast.times import HOUR
-from microcast.variables import LEADS
 
 Winner = Literal["microcast", "model", "tie"]
 

@@ -9,16 +9,16 @@ from zoneinfo import ZoneInfo
 import numpy as np
 
 from microcast.config import Settings
-from microcast.issued import Kind
+from microcast.core.forecast import Kind
+from microcast.core.series import Floats
+from microcast.core.times import HOUR
 from microcast.scoring import metrics
 from microcast.scoring.bootstrap import Gain, gain_interval
 from microcast.scoring.scorecards import Scorecard, Scores, scorecard, winners
 from microcast.scoring.windows import Windows
-from microcast.series import Floats
 from microcast.store.arrays import EARLIEST
 from microcast.store.database import Connection
 from microcast.store.scores import last_scored_hour
-from microcast.times import HOUR
 
 
 class Errors(NamedTuple):

@@ -8,12 +8,12 @@ from zoneinfo import ZoneInfo
 import numpy as np
 
 from microcast.config import Settings
-from microcast.issued import Kind
-from microcast.series import ONE_HOUR, Floats, Integers, Mask, Stamps, from_stamp, to_stamp
+from microcast.core.forecast import Kind
+from microcast.core.series import ONE_HOUR, Floats, Integers, Mask, Stamps, from_stamp, to_stamp
+from microcast.core.times import HOUR
+from microcast.core.variables import LEADS
 from microcast.store.database import Connection
 from microcast.store.scores import load_issues, load_observed
-from microcast.times import HOUR
-from microcast.variables import LEADS
 
 # Windows from 08:00 and 20:00 hold a whole afternoon and a whole night with its dawn.
 _PREFERRED_HOUR = 8

@@ -8,18 +8,17 @@ from pathlib import Path
 
 from microcast.config import Settings, load_settings
 from microcast.config.document import render
-from microcast.errors import MicrocastError, NotEnoughDataError
-from microcast.files import write_atomically
+from microcast.core.errors import MicrocastError, NotEnoughDataError
+from microcast.core.files import write_atomically
+from microcast.core.forecast import Forecast
+from microcast.core.home import Home
+from microcast.core.times import DAY, HOUR, utc_now
 from microcast.forecasting.backtest import backtest_home
 from microcast.forecasting.serving import issue_forecast, train
-from microcast.home import Home
-from microcast.issued import Forecast
 from microcast.store.arrays import EARLIEST
 from microcast.store.database import reading, writing
-from microcast.store.model_rows import add_model_rows
-from microcast.store.overlap import overlap
+from microcast.store.model_rows import add_model_rows, overlap
 from microcast.store.readings import add_readings
-from microcast.times import DAY, HOUR, utc_now
 
 SIMULATED_DAYS = 75
 SCORED_DAYS = 21
@@ -63,7 +62,7 @@ def _simulate(home: Home, now: datetime) -> Settings:
 
 
 def import_site(home: Home, folder: Path) -> Settings:
-    from microcast.importers import import_forecasts, import_readings
+    from microcast.ingest.files import import_forecasts, import_readings
 
     try:
         about = json.loads((folder / "site.json").read_bytes())

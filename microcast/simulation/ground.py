@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.random import Generator
 
-from microcast.series import Floats
+from microcast.core.series import Floats
 from microcast.simulation.noise import lagged, log_uniform, shifted, sigmoid
 from microcast.simulation.weather import Weather
 

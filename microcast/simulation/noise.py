@@ -4,7 +4,7 @@ import numpy as np
 from numpy.random import Generator
 from scipy.signal import lfilter
 
-from microcast.series import Floats
+from microcast.core.series import Floats
 
 Shape = int | tuple[int, ...]
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 from numpy.random import Generator
 
-from microcast.forecasting.inputs import History
-from microcast.series import ONE_HOUR, Floats, Series
+from microcast.core.series import ONE_HOUR, Floats, Series
+from microcast.forecasting.features.inputs import History
 from microcast.simulation.ground import draw_garden, draw_ground
 from microcast.simulation.noise import drift, lagged, log_uniform
 from microcast.simulation.runs import Schedule, cut_into_runs, sensors

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from microcast.series import ONE_HOUR, Floats, ModelRows, Series, Stamps
+from microcast.core.series import ONE_HOUR, Floats, ModelRows, Series, Stamps
 from microcast.simulation.ground import humidity
 from microcast.simulation.weather import Weather
 

@@ -5,12 +5,12 @@ from datetime import datetime
 
 import numpy as np
 
-from microcast.series import ONE_HOUR, ModelRows, Series, to_stamp
+from microcast.core.series import ONE_HOUR, ModelRows, Series, to_stamp
+from microcast.core.times import DAY, floor_hour
 from microcast.simulation.ground import Ground
 from microcast.simulation.noise import drift
 from microcast.simulation.runs import Schedule, cut_into_runs, sensors
 from microcast.simulation.weather import as_modelled, draw_weather
-from microcast.times import DAY, floor_hour
 
 SITE = {
     "name": "Simulated valley",

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.random import Generator
 
-from microcast.series import Floats, Stamps
+from microcast.core.physics import solar_angles, sun_height
+from microcast.core.series import Floats, Stamps
 from microcast.simulation.noise import drift, lagged, log_uniform, shifted, sigmoid
-from microcast.sun import solar_angles, sun_height
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ from duckdb import DuckDBPyConnection as Connection
 from filelock import FileLock, Timeout
 from tenacity import Retrying, retry_if_exception_type, stop_after_delay, wait_random, wait_random_exponential
 
-from microcast.errors import StoreBusyError, StoreError
-from microcast.home import Home
+from microcast.core.errors import StoreBusyError, StoreError
+from microcast.core.home import Home
 
 PATIENCE_SECONDS = 30.0
 

@@ -11,9 +11,9 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
-from microcast.errors import StoreError
-from microcast.files import move_durably
-from microcast.home import Home
+from microcast.core.errors import StoreError
+from microcast.core.files import move_durably
+from microcast.core.home import Home
 from microcast.store import schema
 from microcast.store.access import UnreadableStoreError, log_of, open_file
 

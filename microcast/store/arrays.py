@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from microcast.series import Series
+from microcast.core.series import Series
+from microcast.core.times import to_stored
 from microcast.store.database import Connection
-from microcast.times import to_stored
 
 EARLIEST = datetime(1800, 1, 1, tzinfo=UTC)
 LATEST = datetime(2200, 1, 1, tzinfo=UTC)

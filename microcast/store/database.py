@@ -5,11 +5,11 @@ from contextlib import AbstractContextManager, contextmanager
 
 from duckdb import DuckDBPyConnection as Connection
 
-from microcast.files import move_durably
-from microcast.home import Home
+from microcast.core.files import move_durably
+from microcast.core.home import Home
+from microcast.core.times import utc_now
 from microcast.store import schema
 from microcast.store.access import PATIENCE_SECONDS, UnreadableStoreError, connect, held_still, log_of, open_file
-from microcast.times import utc_now
 
 __all__ = ["PATIENCE_SECONDS", "Connection", "reading", "writing"]
 

@@ -4,10 +4,10 @@ from datetime import datetime
 from itertools import pairwise
 from pathlib import Path
 
-from microcast.issued import Kind
-from microcast.quality import SHIFTS, Flag
+from microcast.core.forecast import Kind
+from microcast.core.readings.quality import SHIFTS, Flag
+from microcast.core.times import to_stored
 from microcast.store.database import Connection
-from microcast.times import to_stored
 
 
 def _copy(db: Connection, query: str, parameters: list[object], target: Path) -> Path:

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
-from microcast.issued import Forecast, ForecastHour, Kind
+from microcast.core.forecast import Forecast, ForecastHour, Kind
+from microcast.core.times import from_stored, to_stored
 from microcast.store.database import Connection
-from microcast.times import from_stored, to_stored
 
 
 def add_forecasts(db: Connection, forecasts: Sequence[Forecast], kind: Kind = "live") -> int:

@@ -3,8 +3,8 @@
 from datetime import datetime
 from typing import NamedTuple
 
+from microcast.core.times import from_stored
 from microcast.store.database import Connection
-from microcast.times import from_stored
 
 
 class Freshness(NamedTuple):

@@ -3,9 +3,8 @@
 from collections.abc import Iterable
 from datetime import datetime, timedelta
 
-from microcast.spans import Span, merged
+from microcast.core.times import DAY, HOUR, Span, from_stored, merged, to_stored
 from microcast.store.database import Connection
-from microcast.times import DAY, HOUR, from_stored, to_stored
 
 LONGEST_WAIT = 30 * DAY
 _HORIZON = LONGEST_WAIT + DAY

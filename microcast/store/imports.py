@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from microcast.core.times import from_stored, to_stored
 from microcast.store.arrays import fetch_columns
 from microcast.store.database import Connection
 from microcast.store.revisions import STRETCH_SECONDS, Revision
-from microcast.times import from_stored, to_stored
 
 
 class Import(NamedTuple):

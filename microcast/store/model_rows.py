@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from typing import NamedTuple
 
-from microcast.series import ModelRows, Series, from_stamp
-from microcast.spans import Span
+from microcast.core.series import ModelRows, Series, from_stamp
+from microcast.core.times import HOUR, Span, floor_hour, from_stored, to_stored
+from microcast.core.variables import LEADS, MODEL_VARIABLES
 from microcast.store.arrays import EARLIEST, LATEST, fetch_columns
 from microcast.store.database import Connection
-from microcast.times import HOUR, floor_hour, from_stored, to_stored
-from microcast.variables import LEADS, MODEL_VARIABLES
 
 
 def add_model_rows(db: Connection, rows: ModelRows) -> int:
@@ -84,3 +84,22 @@ def can_forecast(db: Connection, model: str, now: datetime) -> bool:
 def newest_run(db: Connection, model: str) -> datetime | None:
     [(run,)] = db.execute("SELECT max(run_time) FROM model_rows WHERE model = ?", [model]).fetchall()
     return from_stored(run) if run else None
+
+
+class Overlap(NamedTuple):
+    hours: int
+    first: datetime
+    last: datetime
+
+
+def overlap(db: Connection, model: str, start: datetime, end: datetime) -> Overlap:
+    """Without any such hour, both times are `end`."""
+    [(hours, first, last)] = db.execute(
+        """
+        SELECT count(*), coalesce(min(time), $3), coalesce(max(time), $3) FROM hourly
+        WHERE observed IS NOT NULL AND time BETWEEN $2 AND $3
+            AND time IN (SELECT valid_time FROM model_rows WHERE model = $1 AND valid_time BETWEEN $2 AND $3)
+        """,
+        [model, to_stored(start), to_stored(end)],
+    ).fetchall()
+    return Overlap(hours, from_stored(first), from_stored(last))

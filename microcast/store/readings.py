@@ -7,15 +7,15 @@ from itertools import pairwise
 
 import numpy as np
 
-from microcast.hourly import without_empty_rows
-from microcast.quality import SHIFTS, Flag, clock_was_reset, count_flags, in_future, without_flagged
-from microcast.rain import LONGEST_GAP_SECONDS, with_rain_amounts
-from microcast.series import Series, to_stamp
+from microcast.core.readings.hourly import without_empty_rows
+from microcast.core.readings.quality import SHIFTS, Flag, clock_was_reset, count_flags, in_future, without_flagged
+from microcast.core.readings.rain import LONGEST_GAP_SECONDS, with_rain_amounts
+from microcast.core.series import Series, to_stamp
+from microcast.core.times import HOUR, from_stored, utc_now
+from microcast.core.variables import STATION_VARIABLES
 from microcast.store.arrays import EARLIEST, LATEST, fetch_series
 from microcast.store.database import Connection
 from microcast.store.revisions import Revision, as_stored, stretches
-from microcast.times import HOUR, from_stored, utc_now
-from microcast.variables import STATION_VARIABLES
 
 
 @dataclass
@@ -121,3 +121,16 @@ def readings_span(db: Connection) -> tuple[datetime, datetime] | None:
         [first_hour - HOUR, first_hour, last_hour - HOUR],
     ).fetchall()
     return from_stored(first), from_stored(last)
+
+
+def load_hourly_variable(db: Connection, name: str, start: datetime, end: datetime) -> Series:
+    """`value`, with the hour's `low` and `high` where they are kept, for the hours after `start` that have one."""
+    low, high = ("temperature_min", "temperature_max") if name == "temperature" else (name, name)
+    return fetch_series(
+        db,
+        f"""
+        SELECT time, {name} AS value, least({low}, {name}) AS low, greatest({high}, {name}) AS high FROM hourly
+        WHERE time > ? AND time <= ? AND {name} IS NOT NULL ORDER BY time
+        """,
+        [start, end],
+    )

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from microcast.hourly import summarise_hours, without_empty_rows
-from microcast.quality import MEMORY, flag_readings, without_flagged
-from microcast.series import ONE_HOUR, Floats, Integers, Series, Stamps, from_stamp
+from microcast.core.readings.hourly import summarise_hours, without_empty_rows
+from microcast.core.readings.quality import MEMORY, flag_readings, without_flagged
+from microcast.core.series import ONE_HOUR, Floats, Integers, Series, Stamps, from_stamp
+from microcast.core.variables import STATION_VARIABLES
 from microcast.store.arrays import fetch_series
 from microcast.store.database import Connection
-from microcast.variables import STATION_VARIABLES
 
 STRETCH_SECONDS = 128 * 86400
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import duckdb
 
-from microcast.errors import StoreError
+from microcast.core.errors import StoreError
 
 MIGRATIONS = {int(path.name[:3]): path for path in sorted(Path(__file__).with_name("migrations").glob("*.sql"))}
 FORMAT_VERSION = max(MIGRATIONS)

@@ -5,11 +5,11 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from microcast.issued import Kind
-from microcast.series import Series
+from microcast.core.forecast import Kind
+from microcast.core.series import Series
+from microcast.core.times import from_stored, to_stored
 from microcast.store.arrays import fetch_columns, fetch_series
 from microcast.store.database import Connection
-from microcast.times import from_stored, to_stored
 
 Columns = dict[str, NDArray[Any]]
 

@@ -7,8 +7,8 @@ from typing import Self
 
 from pydantic import BaseModel, ValidationError
 
-from microcast.files import write_atomically
-from microcast.home import Home
+from microcast.core.files import write_atomically
+from microcast.core.home import Home
 from microcast.tuning.problem import Figures
 
 _KEPT_FOR = timedelta(days=7)

@@ -7,13 +7,12 @@ from optuna.distributions import CategoricalDistribution as OneOf
 from torch import nn
 
 from microcast.config.section import Section
-from microcast.errors import NotEnoughDataError
-from microcast.forecasting.fitting import Examples, Recipe, predict
-from microcast.forecasting.windows import windows
+from microcast.core.errors import NotEnoughDataError
+from microcast.core.series import Series, windows
+from microcast.learning.fitting import Examples, Recipe, predict
 from microcast.outlook.cases import fingerprint
 from microcast.outlook.networks import Recurrent, trained
 from microcast.scoring.metrics import r_squared, rmse
-from microcast.series import Series
 from microcast.tuning.problem import Figures, Period, Problem, Space
 
 HOURS = 1358

@@ -7,11 +7,18 @@ from optuna.distributions import CategoricalDistribution as OneOf
 from optuna.distributions import IntDistribution
 
 from microcast.config import Settings
-from microcast.config.outlook import MOST_LAGS, Arima, CnnLstm, DayNetwork, Outlook, WeeksNetwork
+from microcast.config.outlook import (
+    MOST_LAGS,
+    ArimaSettings,
+    CnnLstmSettings,
+    DayNetworkSettings,
+    OutlookSettings,
+    WeeksNetworkSettings,
+)
 from microcast.config.section import Section
-from microcast.home import Home
+from microcast.core.home import Home
+from microcast.outlook.build import live_record
 from microcast.outlook.cases import Cases
-from microcast.outlook.making import live_record
 from microcast.outlook.ranges import RULES
 from microcast.outlook.record import Record
 from microcast.outlook.stored import Range
@@ -30,26 +37,30 @@ MODELS: dict[str, tuple[Range, str]] = {
 }
 
 SPACES: dict[type[Section], Space] = {
-    DayNetwork: {
+    DayNetworkSettings: {
         "input": OneOf(["hourly", "daily"]),
         "days": OneOf([1, 3, 5, 10, 30]),
         "multitask": OneOf([True, False]),
         "units": OneOf([32, 64, 128]),
         "steps": OneOf([200, 400, 800]),
     },
-    WeeksNetwork: {
+    WeeksNetworkSettings: {
         "layers": IntDistribution(1, 3),
         "units": IntDistribution(1, 20),
         "epochs": IntDistribution(20, 300),
         "lags": IntDistribution(7, MOST_LAGS),
     },
-    Arima: {
+    ArimaSettings: {
         "p": IntDistribution(0, 4),
         "d": IntDistribution(0, 1),
         "q": IntDistribution(0, 4),
         "seasonal": OneOf([True, False]),
     },
-    CnnLstm: {"months": OneOf([12, 24, 36]), "units": OneOf([8, 16, 32, 64]), "steps": OneOf([50, 100, 200, 400])},
+    CnnLstmSettings: {
+        "months": OneOf([12, 24, 36]),
+        "units": OneOf([8, 16, 32, 64]),
+        "steps": OneOf([50, 100, 200, 400]),
+    },
 }
 
 
@@ -80,7 +91,7 @@ def _periods(name: Range, cases: Cases) -> dict[Period, tuple[Cases, Cases]]:
 def _score(record: Record, model: str, candidate: Section, period: Period) -> Figures:
     from microcast.outlook.methods import methods_for
 
-    (name, method), settings = MODELS[model], Outlook.model_validate({model.replace("-", "_"): candidate})
+    (name, method), settings = MODELS[model], OutlookSettings.model_validate({model.replace("-", "_"): candidate})
     past, scored = _periods(name, record.cases(settings))[period]
     forecasts = methods_for(name, settings)[method](past, scored)
     return {RULES[name].metric: RULES[name].score(forecasts, scored.targets)}

@@ -8,12 +8,12 @@ from filelock import FileLock, Timeout
 
 from microcast.config import Settings
 from microcast.config.editing import update_config
-from microcast.errors import MicrocastError, NotEnoughDataError
-from microcast.home import Home
+from microcast.core.errors import MicrocastError, NotEnoughDataError
+from microcast.core.home import Home
+from microcast.core.times import HOUR, floor_hour
 from microcast.outlook.record import load_record
 from microcast.store.database import reading
 from microcast.store.readings import readings_span
-from microcast.times import HOUR, floor_hour
 from microcast.tuning import outlooks
 from microcast.tuning.journal import Journal, journal_path
 from microcast.tuning.problem import Problem

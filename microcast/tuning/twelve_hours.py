@@ -9,19 +9,18 @@ from optuna.distributions import CategoricalDistribution as OneOf
 from optuna.distributions import FloatDistribution, IntDistribution
 
 from microcast.config import Settings
-from microcast.config.maximus import Maximus
-from microcast.config.site import Site
-from microcast.config.training import Training
-from microcast.errors import NotEnoughDataError
+from microcast.config.forecast import MaximusSettings, TrainingSettings
+from microcast.config.site import SiteSettings
+from microcast.core.errors import NotEnoughDataError
+from microcast.core.home import Home
+from microcast.core.series import Series, Stamps, from_stamp
 from microcast.forecasting.backtest import run_backtest
+from microcast.forecasting.features.inputs import History, build_inputs, outcomes
 from microcast.forecasting.history import load_history
-from microcast.forecasting.inputs import History, build_inputs, outcomes
-from microcast.forecasting.maximus import forecast_maximus, load_reanalysis, train_maximus
+from microcast.forecasting.members.maximus import forecast_maximus, load_reanalysis, train_maximus
 from microcast.forecasting.registry import TRAINING_SPAN
-from microcast.home import Home
 from microcast.outlook.cases import fingerprint
 from microcast.scoring.metrics import mae, mse
-from microcast.series import Series, Stamps, from_stamp
 from microcast.tuning.problem import Figures, Period, Problem, Space
 
 _LEAST_DAYS = 56
@@ -93,17 +92,19 @@ def _fingerprint(history: History) -> str:
     return fingerprint(history.station["observed"], covered.astype(np.int64))
 
 
-def _score_blend(history: History, hours: Hours, site: Site, training: Training, period: Period) -> Figures:
+def _score_blend(
+    history: History, hours: Hours, site: SiteSettings, training: TrainingSettings, period: Period
+) -> Figures:
     first, last = hours[period]
     settings = Settings.model_construct(
-        site=site, training=training.model_copy(update={"method": "blend"}), maximus=Maximus()
+        site=site, training=training.model_copy(update={"method": "blend"}), maximus=MaximusSettings()
     )
     batches = list(run_backtest(history.until(last), settings, from_stamp(first), TRAINING_SPAN.days))
     return {"MAE": mae(np.vstack([b.temperature for b in batches]), np.vstack([b.observed for b in batches]))}
 
 
 def _score_maximus(
-    history: History, hours: Hours, reanalysis: Series | None, settings: Maximus, period: Period
+    history: History, hours: Hours, reanalysis: Series | None, settings: MaximusSettings, period: Period
 ) -> Figures:
     first, last = hours[period]
     network = train_maximus(settings, history.until(first), reanalysis)

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 
-from microcast.errors import MicrocastError
+from microcast.core.errors import MicrocastError
 from microcast.tuning.problem import Figures, Period, Problem, Values, run_trial
 
 _CONNECTION_SECONDS = 10

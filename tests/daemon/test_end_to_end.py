@@ -10,11 +10,11 @@ from datetime import UTC, datetime
 import psutil
 import pytest
 
+from microcast.core.times import HOUR, iso
 from microcast.daemon.logs import log_path
-from microcast.times import HOUR, iso
 from microcast.tui.app import MicrocastApp
-from tests.screens.conftest import Owner
 from tests.support.daemons import running_daemon, wait_for_jobs, write_config
+from tests.support.screen_fixtures import Owner
 from tests.support.services import FakeLicor, FakeOpenMeteo, garden, modelled, times
 
 EVENING = datetime(2026, 10, 12, 18, tzinfo=UTC)

@@ -2,8 +2,8 @@
 
 from datetime import UTC, datetime
 
+from microcast.core.times import HOUR
 from microcast.forecasting.registry import serving_model
-from microcast.times import HOUR
 from tests.support.daemons import running_daemon, wait_until
 from tests.support.fast_clock import FastDaemon, Trouble
 

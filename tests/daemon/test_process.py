@@ -9,15 +9,15 @@ from datetime import timedelta
 
 import pytest
 
-from microcast.daemon.children import Children
+from microcast.core.errors import MicrocastError, StoreBusyError
+from microcast.core.job_health import Health, is_running, read_health, write_health
+from microcast.core.times import HOUR, utc_now
 from microcast.daemon.control import stop_daemon, stop_request
 from microcast.daemon.logs import log_path
-from microcast.errors import MicrocastError, StoreBusyError
-from microcast.health import Health, is_running, read_health, write_health
-from microcast.jobs import poll_station
-from microcast.stations import spool
+from microcast.daemon.subprocesses import Children
+from microcast.ingest.polls import poll_station
+from microcast.store import spool
 from microcast.store.database import reading, writing
-from microcast.times import HOUR, utc_now
 from tests.support.daemons import running_daemon, wait_until, write_config
 from tests.support.services import Reply, refusal
 

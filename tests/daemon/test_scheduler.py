@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from microcast import health
+from microcast.core import job_health as health
+from microcast.core.errors import ServiceError
+from microcast.core.times import DAY, HOUR, floor_hour
 from microcast.daemon.journal import Journal
 from microcast.daemon.scheduler import MINUTE, PAST_THE_HOUR, Job, Scheduler, slot_start
-from microcast.errors import ServiceError
-from microcast.times import DAY, HOUR, floor_hour
 
 START = datetime(2026, 10, 13, 11, 2, tzinfo=UTC)
 

@@ -6,15 +6,15 @@ from itertools import islice
 
 import pytest
 
+from microcast.core.forecast import Forecast, ForecastHour
+from microcast.core.job_health import Health, JobHealth, Progress, daemon_lock, read_health, write_health
+from microcast.core.series import Series
+from microcast.core.times import DAY, HOUR, floor_hour, iso, utc_now
 from microcast.daemon import logs
-from microcast.health import Health, JobHealth, Progress, daemon_lock, read_health, write_health
-from microcast.issued import Forecast, ForecastHour
-from microcast.series import Series
-from microcast.status import read_status, status_json, status_text
+from microcast.operations.status import read_status, status_json, status_text
 from microcast.store.database import writing
 from microcast.store.forecasts import add_forecasts
 from microcast.store.readings import add_readings
-from microcast.times import DAY, HOUR, floor_hour, iso, utc_now
 
 
 @pytest.fixture

@@ -3,11 +3,11 @@ from datetime import UTC, datetime
 import pytest
 
 from microcast.config.settings import parse_settings
-from microcast.forecasting.inputs import History
+from microcast.core.series import Series, to_stamp
+from microcast.core.times import DAY
+from microcast.forecasting.features.inputs import History
 from microcast.forecasting.training import retrain
-from microcast.series import Series, to_stamp
 from microcast.simulation.valley import SITE, simulate_valley
-from microcast.times import DAY
 
 START = datetime(2025, 4, 1, tzinfo=UTC)
 QUICK = {"steps": 60}

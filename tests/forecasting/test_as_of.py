@@ -6,12 +6,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from microcast.core.physics import sun_height
+from microcast.core.series import ONE_HOUR, ModelRows, Series, to_stamp
+from microcast.core.times import DAY
 from microcast.forecasting.backtest import run_backtest
+from microcast.forecasting.features.inputs import NOW, History, build_inputs
 from microcast.forecasting.forecaster import LOOK_BACK, forecast_hours
-from microcast.forecasting.inputs import NOW, History, build_inputs
-from microcast.series import ONE_HOUR, ModelRows, Series, to_stamp
-from microcast.sun import sun_height
-from microcast.times import DAY
 from tests.forecasting.conftest import START, valley_history
 
 

@@ -6,16 +6,16 @@ from datetime import timedelta
 import numpy as np
 import pytest
 
-from microcast.errors import NotEnoughDataError
+from microcast.core.errors import NotEnoughDataError
+from microcast.core.series import Series, to_stamp
+from microcast.core.times import DAY, HOUR, utc_now
 from microcast.forecasting.backtest import backtest_home
 from microcast.forecasting.registry import serving_model, training_is_due
 from microcast.forecasting.serving import issue_forecast, train
-from microcast.series import Series, to_stamp
 from microcast.simulation.valley import SITE, simulate_valley
 from microcast.store.database import writing
 from microcast.store.model_rows import add_model_rows
 from microcast.store.readings import add_readings
-from microcast.times import DAY, HOUR, utc_now
 from tests.forecasting.conftest import QUICK, START
 
 # The logger is off the hour, so the on-the-hour temperatures are interpolated from later readings.

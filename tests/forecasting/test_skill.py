@@ -3,16 +3,16 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from microcast.core.series import Series, to_stamp
+from microcast.core.times import DAY
 from microcast.forecasting import bands, blend
 from microcast.forecasting.backtest import run_backtest
 from microcast.forecasting.backtest_scores import score_backtest
 from microcast.forecasting.forecaster import forecast_hours
-from microcast.forecasting.members import PRIOR_FILE, prior
+from microcast.forecasting.members.networks import PRIOR_FILE, prior
 from microcast.forecasting.probability import chance_of_dipping
 from microcast.forecasting.training import retrain
-from microcast.series import Series, to_stamp
-from microcast.simulation.train_prior import train_prior
-from microcast.times import DAY
+from microcast.simulation.pretrain import train_prior
 from tests.forecasting.conftest import START, valley_history
 
 

@@ -8,12 +8,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from microcast.core.series import ONE_HOUR, Series, from_stamp
 from microcast.outlook import day
 from microcast.outlook.calendar import Calendar, daily_temperatures, monthly_means
 from microcast.outlook.extension import extended
 from microcast.outlook.weeks import weeks_cases
 from microcast.outlook.year import climatology, year_cases
-from microcast.series import ONE_HOUR, Series, from_stamp
 from tests.support.climate import runs, weather
 
 zones = st.sampled_from(["Europe/Berlin", "Asia/Kolkata", "America/Havana", "Pacific/Auckland", "America/St_Johns"])

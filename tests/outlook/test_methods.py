@@ -5,7 +5,14 @@ from datetime import UTC
 import numpy as np
 import pytest
 
-from microcast.config.outlook import Arima, CnnLstm, DayNetwork, Outlook, WeeksNetwork
+from microcast.config.outlook import (
+    ArimaSettings,
+    CnnLstmSettings,
+    DayNetworkSettings,
+    OutlookSettings,
+    WeeksNetworkSettings,
+)
+from microcast.core.series import Series
 from microcast.outlook import day, weeks, year
 from microcast.outlook.calendar import Calendar, daily_temperatures
 from microcast.outlook.cases import Cases
@@ -13,11 +20,10 @@ from microcast.outlook.choice import choose
 from microcast.outlook.day_networks import day_network
 from microcast.outlook.methods import methods_for
 from microcast.outlook.ranges import RULES
+from microcast.outlook.verdict import judge
 from microcast.outlook.weeks_networks import weeks_network
-from microcast.outlook.wording import judge
 from microcast.outlook.year_network import cnn_lstm
 from microcast.scoring.metrics import mae, rmse
-from microcast.series import Series
 from tests.support.climate import BRIEF, weather
 
 
@@ -36,7 +42,7 @@ def cases():
 @pytest.mark.parametrize("kind", ["MLP", "LSTM", "CNN"])
 def test_each_day_network_learns_what_the_pressure_tells(cases, kind):
     past, later = cases["day"].split(200)
-    forecasts = day_network(kind, DayNetwork(steps=150), past, later)
+    forecasts = day_network(kind, DayNetworkSettings(steps=150), past, later)
     assert mae(forecasts, later.targets) < 0.7 * mae(day.persistence(past, later), later.targets)
 
 
@@ -46,7 +52,7 @@ def test_each_day_network_learns_what_the_pressure_tells(cases, kind):
 )
 def test_day_networks_take_every_kind_of_input(cases, kind, unit, days, multitask):
     past, later = cases["day"].take(slice(100)).split(5)
-    forecasts = day_network(kind, DayNetwork(input=unit, days=days, multitask=multitask, steps=1), past, later)
+    forecasts = day_network(kind, DayNetworkSettings(input=unit, days=days, multitask=multitask, steps=1), past, later)
     assert forecasts.shape == (5, 3)
     assert mae(forecasts, later.targets) < 6
 
@@ -54,13 +60,13 @@ def test_day_networks_take_every_kind_of_input(cases, kind, unit, days, multitas
 @pytest.mark.parametrize("kind", ["ANN", "RNN", "LSTM"])
 def test_iterated_networks_start_from_the_spell_and_fade_to_climatology(cases, kind):
     past, later = cases["weeks"].split(300)
-    forecasts = weeks_network(kind, WeeksNetwork(epochs=15), past, later)
+    forecasts = weeks_network(kind, WeeksNetworkSettings(epochs=15), past, later)
     ours, usual = (rmse(values, later.targets, axis=0) for values in (forecasts, weeks.climatology(past, later)))
     assert ours[0] < 0.75 * usual[0]
     assert ours[-1] < 0.9 * rmse(weeks.persistence(past, later), later.targets, axis=0)[-1]
 
 
-@pytest.mark.parametrize(("method", "settings"), [(year.arima, Arima()), (cnn_lstm, CnnLstm())])
+@pytest.mark.parametrize(("method", "settings"), [(year.arima, ArimaSettings()), (cnn_lstm, CnnLstmSettings())])
 def test_the_years_models_find_the_seasons(cases, method, settings):
     past, later = cases["year"].split(12)
     assert rmse(method(settings, past, later), later.targets) < 1.4
@@ -70,7 +76,7 @@ def test_the_years_models_find_the_seasons(cases, method, settings):
 def test_no_method_reads_the_targets_that_it_forecasts(cases, name):
     past, later = cases[name].split(4)
     blind = Cases(later.dates, np.full_like(later.targets, np.nan), later.inputs)
-    for method in methods_for(name, Outlook.model_validate(BRIEF)).values():
+    for method in methods_for(name, OutlookSettings.model_validate(BRIEF)).values():
         seeing = method(past, later)
         assert np.isfinite(seeing).all()
         np.testing.assert_array_equal(method(past, blind), seeing)

@@ -12,13 +12,13 @@ import time_machine
 from typer.testing import CliRunner
 
 from microcast.cli.outlook import app
-from microcast.errors import ConfigError, NotEnoughDataError
-from microcast.home import Home
+from microcast.core.errors import ConfigError, NotEnoughDataError
+from microcast.core.home import Home
+from microcast.core.series import Series, to_stamp
+from microcast.core.times import DAY
 from microcast.outlook.backtest import backtest_day
-from microcast.outlook.making import current_outlook
+from microcast.outlook.build import current_outlook
 from microcast.outlook.stored import load_outlooks
-from microcast.series import Series, to_stamp
-from microcast.times import DAY
 from tests.support.climate import BRIEF, runs, store, weather
 from tests.support.services import FakeOpenMeteo, garden, times
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from microcast.series import ONE_HOUR, ModelRows, Series
+from microcast.core.series import ONE_HOUR, ModelRows, Series
 from microcast.store.database import writing
 from microcast.store.model_rows import add_model_rows
 from microcast.store.readings import add_readings

@@ -10,8 +10,8 @@ from contextlib import contextmanager
 import tomlkit
 
 from microcast.config import load_settings
-from microcast.files import write_atomically
-from microcast.health import read_health
+from microcast.core.files import write_atomically
+from microcast.core.job_health import read_health
 
 SITE = {"latitude": 46.6, "longitude": 14.3, "elevation": 450, "timezone": "Europe/Vienna", "simulated": True}
 

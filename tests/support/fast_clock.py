@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import time_machine
 
+from microcast.core.times import HOUR, floor_hour, from_stored, utc_now
 from microcast.daemon.journal import Journal
 from microcast.daemon.scheduler import Scheduler
 from microcast.daemon.timetable import Timetable
 from microcast.store.database import reading
-from microcast.times import HOUR, floor_hour, from_stored, utc_now
 from tests.support.daemons import write_config
 from tests.support.services import FakeLicor, FakeOpenMeteo, Reply, floor, times
 

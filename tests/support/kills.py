@@ -10,22 +10,20 @@ from datetime import timedelta
 import psutil
 import requests
 
-from microcast.backfill.models import STITCHED
-from microcast.backfill.stage import work_through
+from microcast.core.job_health import is_running, read_health
+from microcast.core.series import Series
+from microcast.core.times import DAY, HOUR, Span, floor_hour, from_stored, utc_now
 from microcast.daemon.logs import log_path
 from microcast.forecasting import registry, serving
-from microcast.health import is_running, read_health
-from microcast.jobs import poll_weather_model
-from microcast.series import Series
-from microcast.spans import Span
-from microcast.stations import spool
-from microcast.stations.station import SECOND
-from microcast.store import schema
+from microcast.ingest.backfill.models import STITCHED
+from microcast.ingest.backfill.stage import work_through
+from microcast.ingest.polls import poll_weather_model
+from microcast.ingest.stations.station import SECOND
+from microcast.store import schema, spool
 from microcast.store.access import connect
 from microcast.store.database import reading, writing
 from microcast.store.gaps import note_asked, runs_of
 from microcast.store.readings import add_readings
-from microcast.times import DAY, HOUR, floor_hour, from_stored, utc_now
 from tests.support.daemons import free_address, running_daemon, wait_until, write_config
 from tests.support.services import garden, times
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 from optuna.distributions import CategoricalDistribution, FloatDistribution, IntDistribution
 
-from microcast.config.outlook import WeeksNetwork
+from microcast.config.outlook import WeeksNetworkSettings
 from microcast.tuning.problem import Problem
 from microcast.tuning.search import Strategy, grid, search
 from microcast.tuning.workers import Workers
@@ -18,7 +18,7 @@ def bowl(settings, period):
     return {"RMSE": abs(settings.units - 10) + abs(settings.layers - 2.0)}
 
 
-PROBLEM = Problem((), WeeksNetwork(), SPACE, bowl, {}, "")
+PROBLEM = Problem((), WeeksNetworkSettings(), SPACE, bowl, {}, "")
 
 
 def at_once(problem, count=1, calls=None):

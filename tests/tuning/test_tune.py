@@ -17,9 +17,9 @@ from microcast.cli.tune import Target, app
 from microcast.config import load_settings
 from microcast.config.document import render
 from microcast.config.editing import update_config
-from microcast.errors import ConfigError, NotEnoughDataError
-from microcast.home import Home
-from microcast.series import Series
+from microcast.core.errors import ConfigError, NotEnoughDataError
+from microcast.core.home import Home
+from microcast.core.series import Series
 from microcast.tuning import optimisers, outlooks, twelve_hours
 from microcast.tuning.problem import run_trial
 from microcast.tuning.search import grid

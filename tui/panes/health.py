@@ -10,12 +10,13 @@ from textual.app import ComposeResult
 from textual.containers import VerticalScroll
 from textual.widgets import Static
 
-from microcast.display import ago, clock, count, day, moment, percent
-from microcast.health import Health
-from microcast.issued import MEMBER_LABELS
-from microcast.report.text import bar
-from microcast.views.health import HealthView, load_health
-from microcast.views.source import Source
+from microcast.core.forecast import MEMBER_LABELS
+from microcast.core.job_health import Health
+from microcast.core.text import count, percent
+from microcast.presentation.formatting import ago, clock, day, moment
+from microcast.presentation.report.text import bar
+from microcast.presentation.views.health import HealthView, load_health
+from microcast.presentation.views.source import Source
 
 from ..pane import Pane
 from ..widgets import prose

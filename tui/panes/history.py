@@ -10,9 +10,9 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 from textual.widgets import Static
 
-from microcast.report.chart import Chart
-from microcast.views.history import SPANS, VARIABLES, HistoryView, load_history
-from microcast.views.source import Source
+from microcast.presentation.charts.terminal import Chart
+from microcast.presentation.views.history import SPANS, VARIABLES, HistoryView, load_history
+from microcast.presentation.views.source import Source
 
 from ..pane import Pane
 from ..widgets import Choice, Drawing

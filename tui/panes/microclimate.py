@@ -8,9 +8,10 @@ from textual.app import ComposeResult
 from textual.containers import VerticalScroll
 from textual.widgets import Static
 
-from microcast.display import Units, count
-from microcast.views.microclimate import WINDS, YEARS, MicroclimateView, load_microclimate
-from microcast.views.source import Source
+from microcast.core.text import count
+from microcast.presentation.formatting import Units
+from microcast.presentation.views.microclimate import WINDS, YEARS, MicroclimateView, load_microclimate
+from microcast.presentation.views.source import Source
 
 from ..pane import Pane
 from ..themes import mix

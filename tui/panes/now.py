@@ -10,10 +10,11 @@ from textual.containers import Grid, Horizontal, Vertical
 from textual.geometry import Size
 from textual.widgets import Digits, Static
 
-from microcast.display import DASH, ago, day
-from microcast.report import wording
-from microcast.report.chart import Chart
-from microcast.report.forecast_text import (
+from microcast.core.text import DASH
+from microcast.core.times import DAY
+from microcast.presentation import score_text as wording
+from microcast.presentation.charts.terminal import Chart
+from microcast.presentation.forecast_text import (
     coming_hours,
     forecast_sentence,
     forecast_table,
@@ -21,11 +22,11 @@ from microcast.report.forecast_text import (
     is_stale,
     thinned,
 )
-from microcast.report.text import errors_table
-from microcast.times import DAY
-from microcast.views.conditions import HOURS, Gauge
-from microcast.views.now import NowView, load_now
-from microcast.views.source import Source
+from microcast.presentation.formatting import ago, day
+from microcast.presentation.report.text import errors_table
+from microcast.presentation.views.conditions import HOURS, Gauge
+from microcast.presentation.views.now import NowView, load_now
+from microcast.presentation.views.source import Source
 
 from ..pane import Pane
 from ..widgets import Drawing, notices, prose, sparkline

@@ -9,11 +9,11 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.widgets import Static
 
-from microcast.display import ago
 from microcast.outlook.stored import Outlook, Range, load_outlooks
-from microcast.outlook.text import outlook_plot, outlook_table, outlook_warnings
-from microcast.report.chart import Chart
-from microcast.views.source import Source
+from microcast.presentation.charts.terminal import Chart
+from microcast.presentation.formatting import ago
+from microcast.presentation.outlook_text import outlook_plot, outlook_table, outlook_warnings
+from microcast.presentation.views.source import Source
 
 from ..pane import Pane
 from ..widgets import Choice, Drawing, notices

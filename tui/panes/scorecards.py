@@ -12,14 +12,14 @@ from textual.containers import Horizontal, Vertical
 from textual.geometry import Size
 from textual.widgets import Static
 
-from microcast.display import DASH
-from microcast.issued import Kind
-from microcast.report import wording
-from microcast.report.forecast_text import short_label
-from microcast.report.text import errors_table
+from microcast.core.forecast import Kind
+from microcast.core.text import DASH
+from microcast.presentation import score_text as wording
+from microcast.presentation.forecast_text import short_label
+from microcast.presentation.report.text import errors_table
+from microcast.presentation.views.scorecards import PERIODS, ScorecardsView, load_scorecards
+from microcast.presentation.views.source import Source
 from microcast.scoring.totals import Totals
-from microcast.views.scorecards import PERIODS, ScorecardsView, load_scorecards
-from microcast.views.source import Source
 
 from ..pane import Pane
 from ..widgets import Choice, Drawing, prose

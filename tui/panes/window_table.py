@@ -9,17 +9,18 @@ from textual.containers import Vertical
 from textual.screen import ModalScreen
 from textual.widgets import DataTable, Footer, Static
 
-from microcast.display import count, moment
-from microcast.report import wording
-from microcast.report.chart import Chart
-from microcast.report.forecast_text import short_label
-from microcast.report.palette import Palette
-from microcast.report.plots import window_plot
-from microcast.report.text import scores_table
+from microcast.core.text import count
+from microcast.core.variables import LEADS
+from microcast.presentation import score_text as wording
+from microcast.presentation.charts.palette import Palette
+from microcast.presentation.charts.plots import window_plot
+from microcast.presentation.charts.terminal import Chart
+from microcast.presentation.forecast_text import short_label
+from microcast.presentation.formatting import moment
+from microcast.presentation.report.text import scores_table
+from microcast.presentation.views.scorecards import ScorecardsView
+from microcast.presentation.views.source import Source
 from microcast.scoring.scorecards import scorecard
-from microcast.variables import LEADS
-from microcast.views.scorecards import ScorecardsView
-from microcast.views.source import Source
 
 from ..widgets import Drawing
 

@@ -1,0 +1,130 @@
+"""Deciding when to tell the owner of frost, heat or a silent station: once for each event."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+import numpy as np
+
+from microcast.config import Settings
+from microcast.core.forecast import Forecast, ForecastHour
+from microcast.core.home import Home
+from microcast.core.text import count, percent
+from microcast.core.times import DAY, HOUR
+from microcast.forecasting.probability import chance_above, chance_below
+from microcast.presentation.forecast_text import coming_hours, forecast_warnings, is_stale
+from microcast.presentation.formatting import Units, moment
+from microcast.store.database import reading
+from microcast.store.forecasts import latest_forecast
+from microcast.store.readings import load_readings, readings_span
+
+from .delivery import Message
+from .outbox import Outbox, editing, send_waiting
+
+SPELL_GAP = 6 * HOUR
+"""Risky hours no further apart than this belong to one spell."""
+
+CATCHING_UP = timedelta(minutes=20)
+"""After downtime the readings are old through no fault of the station, until the daemon has fetched the rest."""
+
+
+class Hazard(NamedTuple):
+    name: str
+    side: str
+    extreme: str
+    sign: int
+    chance: Callable[[Forecast, float], float]
+
+
+FROST = Hazard("frost", "below", "Lowest", -1, chance_below)
+HEAT = Hazard("heat", "above", "Highest", 1, chance_above)
+
+
+def check_alerts(home: Home, settings: Settings, now: datetime) -> None:
+    alerts = settings.alerts
+    if not alerts.urls:
+        return
+    try:
+        with reading(home) as db:
+            forecast = latest_forecast(db, now)
+            recent = load_readings(db, now - alerts.silent_hours * HOUR, now)
+        with editing(home) as outbox:
+            for hazard, limit in ((FROST, alerts.frost_below_celsius), (HEAT, alerts.heat_above_celsius)):
+                if hazard.name in alerts.events and forecast and not is_stale(forecast, now):
+                    _watch_weather(outbox, hazard, limit, forecast, settings, now)
+            if "station" in alerts.events and settings.station.source != "none":
+                _watch_station(outbox, bool(np.isfinite(recent["temperature"]).any()), home, settings, now)
+    finally:
+        send_waiting(home, settings, now)
+
+
+def _watch_weather(
+    outbox: Outbox, hazard: Hazard, limit: float, forecast: Forecast, settings: Settings, now: datetime
+) -> None:
+    def chance(*hours: ForecastHour) -> float:
+        return hazard.chance(replace(forecast, hours=hours), limit)
+
+    enough = settings.alerts.chance_percent / 100
+    until = outbox.announced_until.get(hazard.name)
+    if until and until > forecast.hours[-1].valid_time + DAY:  # Left by a clock that ran ahead.
+        until = None
+    unannounced = []
+    for hour in coming_hours(forecast, now):
+        if until is None or hour.valid_time > until + SPELL_GAP:
+            unannounced.append(hour)
+        elif chance(hour) >= enough / 2:  # A lower bar, so that a chance which wavers makes no second event.
+            until = outbox.announced_until[hazard.name] = max(until, hour.valid_time)
+    if unannounced and (overall := chance(*unannounced)) >= enough:
+        bar = min(enough, max(map(chance, unannounced)))
+        risky = [hour for hour in unannounced if chance(hour) >= bar]
+        outbox.announced_until[hazard.name] = risky[-1].valid_time
+        message = _warning(hazard, limit, overall, risky, forecast, settings, now)
+        outbox.post(message, expires=risky[-1].valid_time + HOUR)
+
+
+def _warning(
+    hazard: Hazard,
+    limit: float,
+    chance: float,
+    risky: Sequence[ForecastHour],
+    forecast: Forecast,
+    settings: Settings,
+    now: datetime,
+) -> Message:
+    degrees, zone = Units(settings.display.units).temperature, settings.site.timezone
+    worst = max(risky, key=lambda hour: hazard.sign * hour.temperature)
+    lines = [
+        # No forecast is certain.
+        f"{percent(min(chance, 0.99))} chance of going {hazard.side} {degrees(limit)}, "
+        f"from {moment(risky[0].valid_time, zone)}.",
+        f"{hazard.extreme}: {degrees(worst.temperature)} on {moment(worst.valid_time, zone)} "
+        f"(80 % band {degrees(worst.low)} to {degrees(worst.high)}). {settings.model_label} says {degrees(worst.raw)}.",
+        *forecast_warnings(forecast, settings, now),
+        settings.credit,
+    ]
+    title = f"{hazard.name.capitalize()} {'likely' if chance >= 0.5 else 'possible'} at {settings.site.name}"
+    return Message(title, "\n".join(lines), "warning")
+
+
+def _watch_station(outbox: Outbox, heard: bool, home: Home, settings: Settings, now: datetime) -> None:
+    name, expires = settings.site.name, now + 7 * DAY
+    if heard:
+        if outbox.silence_announced:
+            body = f"Readings are arriving again, as of {moment(now, settings.site.timezone)}."
+            outbox.post(Message(f"The station at {name} is back", body, "success"), expires)
+        outbox.silence_noticed, outbox.silence_announced = None, False
+        return
+    outbox.silence_noticed = min(outbox.silence_noticed or now, now)
+    if outbox.silence_announced or now - outbox.silence_noticed < CATCHING_UP:
+        return
+    with reading(home) as db:
+        span = readings_span(db)
+    if span:
+        body = (
+            f"No usable temperature for {count((now - span[1]) // HOUR, 'hour')}, "
+            f"since {moment(span[1], settings.site.timezone)}. Forecasts go on from {settings.model_label}.\n"
+            "Check the station's batteries and connection, or run `microcast doctor`."
+        )
+        outbox.post(Message(f"The station at {name} is silent", body, "warning"), expires)
+        outbox.silence_announced = True

@@ -1,0 +1,89 @@
+"""What the owner has been told, and what is still to be sent. One file, so that both change together."""
+
+import logging
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from hashlib import sha256
+
+from pydantic import BaseModel, SecretStr, ValidationError
+
+from microcast.config import Settings
+from microcast.core.files import write_atomically
+from microcast.core.home import Home
+
+from .delivery import Message, Receipt, deliver, raise_failures
+
+log = logging.getLogger(__name__)
+_one_job_at_a_time = threading.Lock()
+
+
+class Letter(BaseModel):
+    message: Message
+    expires: datetime
+    reached: list[str] = []
+    """Digests of the URLs that have it, so that one failing service does not repeat it on the others."""
+
+
+class Outbox(BaseModel):
+    letters: list[Letter] = []
+    announced_until: dict[str, datetime] = {}
+    """For frost and heat: the last hour of the spell that the owner has been warned of."""
+    silence_noticed: datetime | None = None
+    silence_announced: bool = False
+    reported_until: datetime | None = None
+
+    def post(self, message: Message, expires: datetime) -> None:
+        self.letters.append(Letter(message=message, expires=expires))
+
+
+@contextmanager
+def editing(home: Home) -> Iterator[Outbox]:
+    with _one_job_at_a_time:
+        outbox = _load(home)
+        before = outbox.model_copy(deep=True)
+        yield outbox
+        if outbox != before:
+            _save(home, outbox)
+
+
+def send_waiting(home: Home, settings: Settings, now: datetime) -> None:
+    """Oldest first. What fails stays for the next call, until it is out of date."""
+    urls = dict(enumerate(settings.alerts.urls, 1))
+    failed: dict[int, Receipt] = {}
+    with _one_job_at_a_time:
+        outbox = _load(home)
+        for letter in list(outbox.letters):
+            due = {number: url for number, url in urls.items() if _digest(url) not in letter.reached}
+            if letter.expires <= now:
+                log.warning("Gave up on sending %r: it is out of date.", letter.message.title)
+            elif targets := {number: url for number, url in due.items() if number not in failed}:
+                # If the disk is full this fails now, and not after sending, which would repeat the message.
+                _save(home, outbox)
+                for receipt in deliver(letter.message, targets):
+                    if receipt.failure:
+                        failed[receipt.number] = receipt
+                    else:
+                        letter.reached.append(_digest(due.pop(receipt.number)))
+                        log.info("Sent %r to %s.", letter.message.title, receipt.target)
+            if letter.expires <= now or not due:
+                outbox.letters.remove(letter)
+            _save(home, outbox)
+    raise_failures(failed.values())
+
+
+def _digest(url: SecretStr) -> str:
+    return sha256(url.get_secret_value().encode()).hexdigest()[:16]
+
+
+def _load(home: Home) -> Outbox:
+    try:
+        return Outbox.model_validate_json((home.state / "alerts.json").read_bytes())
+    except (FileNotFoundError, ValidationError):
+        # A repeated warning does less harm than no more warnings.
+        return Outbox()
+
+
+def _save(home: Home, outbox: Outbox) -> None:
+    write_atomically(home.state / "alerts.json", outbox.model_dump_json().encode())

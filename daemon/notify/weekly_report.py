@@ -1,0 +1,51 @@
+"""Saving last week's report every Monday, and sending it if asked."""
+
+from datetime import datetime, time
+from pathlib import Path
+
+from microcast.config import Settings
+from microcast.core.files import write_atomically
+from microcast.core.home import Home
+from microcast.core.times import DAY, HOUR
+from microcast.store.database import reading
+from microcast.store.scores import last_scored_hour
+
+from ..errands import apart
+from .delivery import Message
+from .outbox import editing, send_waiting
+
+_AFTER_MIDNIGHT = 8 * HOUR
+"""Nobody wants scores in the night."""
+
+
+def report_if_due(home: Home, settings: Settings, now: datetime) -> None:
+    """A report missed on Monday is made later in the week. A week without scores gets none."""
+    zone = settings.site.timezone
+    today = (now.astimezone(zone) - _AFTER_MIDNIGHT).date()
+    end = datetime.combine(today - today.weekday() * DAY, time(), zone)
+    start = end - 7 * DAY
+    with editing(home) as outbox:
+        if outbox.reported_until and outbox.reported_until >= end:
+            return
+        with reading(home) as db:
+            if not last_scored_hour(db, "live", settings.forecast.model, start, end - end.resolution):
+                return
+        message = apart(_save_report, home, settings, end, home.reports / f"{start:%G-W%V}.html")
+        outbox.reported_until = end
+        if not (settings.alerts.weekly_report and settings.alerts.urls):
+            return
+        outbox.post(message, expires=end + 7 * DAY)
+    send_waiting(home, settings, now)
+
+
+def _save_report(home: Home, settings: Settings, end: datetime, path: Path) -> Message:
+    from microcast.presentation import score_text as wording
+    from microcast.presentation.report import build_report, render_html
+
+    report = build_report(home, settings, end, kind="live")
+    write_atomically(path, render_html(report).encode())
+    lines = [f"{wording.period(report)}.", *wording.caveats(report.kind, report.totals, settings)]
+    if totals := report.totals:
+        lines.append(wording.verdict(totals, settings))
+        lines += (f"{heading}: {fact}" for heading, fact in wording.facts(report, totals).items())
+    return Message(f"The week at {settings.site.name}", "\n".join([*lines, settings.credit]), attachment=str(path))

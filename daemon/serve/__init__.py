@@ -1,0 +1,1 @@
+"""Servers and MQTT: uploads come in, and the forecast goes out."""

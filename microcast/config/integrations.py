@@ -1,0 +1,84 @@
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, Field, SecretStr, field_validator, model_validator
+
+from microcast.config.section import Section
+
+
+def _absolute(path: Path) -> Path:
+    # The daemon and the owner's shell stand in different folders.
+    if not path.expanduser().is_absolute():
+        raise ValueError("should be a full path, starting with / or ~")
+    return path.expanduser()
+
+
+FullPath = Annotated[Path, AfterValidator(_absolute)]
+
+
+class AlertsSettings(Section):
+    """Messages about frost, heat and a silent station."""
+
+    urls: tuple[SecretStr, ...] = Field(
+        (), max_length=20, description='Apprise URLs to send to, such as ["ntfys://ntfy.sh/a-topic-of-your-own"].'
+    )
+    events: tuple[Literal["frost", "heat", "station"], ...] = Field(
+        ("frost", "heat", "station"), description="What to send messages about."
+    )
+    frost_below_celsius: float = Field(0, ge=-40, le=15, description="What counts as frost. Tender plants may need 3.")
+    heat_above_celsius: float = Field(32, ge=15, le=55, description="What counts as heat.")
+    chance_percent: int = Field(30, ge=5, le=95, description="Warn when frost or heat is at least this likely.")
+    silent_hours: int = Field(3, ge=1, le=168, description="Warn when the station has sent nothing for this long.")
+    weekly_report: bool = Field(False, description="Send the week's scores on Monday morning. They are always saved.")
+
+    @field_validator("urls", mode="before")
+    @classmethod
+    def _one_or_many(cls, urls: object) -> object:
+        return urls.split() if isinstance(urls, str) else urls
+
+
+class MqttSettings(Section):
+    """Home Assistant, through MQTT discovery."""
+
+    host: str = Field("", description="The broker's name or address. Empty turns MQTT off.")
+    port: int | None = Field(None, ge=1, le=65535, examples=[1883], description="By default 1883, or 8883 with TLS.")
+    username: str = Field("", description="If the broker asks for a login.")
+    password: SecretStr = Field(SecretStr(""), description="That user's password.")
+    tls: bool = Field(False, description="Encrypt the connection, and check the broker's certificate.")
+    ca_file: FullPath | None = Field(
+        None, examples=["/etc/mosquitto/ca.crt"], description="For TLS: the certificate of your own authority."
+    )
+    name: str = Field("microcast", description="Starts each topic and entity id. Give each installation its own.")
+    discovery_prefix: str = Field("homeassistant", description="As set in Home Assistant's MQTT options.")
+
+    @model_validator(mode="after")
+    def _can_work(self) -> Self:
+        if "/" in self.host or self.host.count(":") == 1:
+            raise ValueError("host should be a name or address alone: port and tls are settings of their own")
+        if self.password and not self.username:
+            raise ValueError("password needs a username")
+        if self.ca_file and not self.tls:
+            raise ValueError("ca_file needs tls = true")
+        if not self.name or set(self.name) - set("abcdefghijklmnopqrstuvwxyz0123456789_"):
+            raise ValueError("name should have only lower-case letters, digits and _")
+        if not self.discovery_prefix or set(self.discovery_prefix) & set("#+"):
+            raise ValueError("discovery_prefix should be a topic without # or +")
+        return self
+
+
+class ApiSettings(Section):
+    """A read-only JSON endpoint."""
+
+    enabled: bool = Field(False, description="Serve it while the daemon runs.")
+    host: str = Field("127.0.0.1", min_length=1, description="0.0.0.0 opens it to your network, with no password.")
+    port: int = Field(8642, ge=1, le=65535, description="The port to listen on.")
+
+
+class BackupSettings(Section):
+    """Automatic copies of the database and the models."""
+
+    keep: int = Field(7, ge=1, description="How many daily copies to keep.")
+    keep_monthly: int = Field(3, ge=0, description="Also keep the first copy of each of this many months.")
+    folder: FullPath | None = Field(
+        None, examples=["/mnt/nas/microcast"], description="An existing folder for them, best on another disk."
+    )

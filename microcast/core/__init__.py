@@ -1,0 +1,1 @@
+"""What every package shares: errors, files, times, series, units, physics and the catalogues."""

@@ -1,0 +1,95 @@
+"""What the daemon says of itself. It stands in small files, so it can be read while the database is held."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from microcast.core.files import write_atomically
+from microcast.core.home import Home
+from microcast.core.times import iso
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
+
+
+@dataclass(frozen=True)
+class JobHealth:
+    last_success: datetime | None = None
+    failed_at: datetime | None = None
+    error: str = ""
+    """The cause and remedy of the latest failure. Empty once the job has succeeded again."""
+    failures: int = 0
+    """In a row."""
+    next_try: datetime | None = None
+    """Set while the job is backing off."""
+
+
+@dataclass(frozen=True)
+class Progress:
+    done: int
+    total: int
+
+    def leaving(self, steps_left: int) -> "Progress":
+        """The total grows as older readings turn up."""
+        total = max(self.total, self.done + steps_left)
+        return Progress(total - steps_left, total)
+
+
+@dataclass(frozen=True)
+class Health:
+    running: bool = False
+    pid: int | None = None
+    started_at: datetime | None = None
+    jobs: Mapping[str, JobHealth] = field(default_factory=dict)
+    backfill: Mapping[str, Progress] = field(default_factory=dict)
+    """The stages that have work left, by their names for the owner."""
+
+
+def daemon_lock(home: Home) -> "BaseFileLock":
+    """Held for the daemon's life. The system frees it however the daemon ends, so it cannot go stale as a pid can."""
+    from filelock import FileLock
+
+    return FileLock(home.state / "daemon.lock")
+
+
+def is_running(home: Home) -> bool:
+    if not home.state.is_dir():
+        return False
+    try:
+        # The wait outlasts another process that is only looking, as this one is.
+        with daemon_lock(home).acquire(timeout=0.02, poll_interval=0.01):
+            return False
+    except TimeoutError:
+        return True
+
+
+def read_health(home: Home) -> Health:
+    running = is_running(home)
+    try:
+        saved = json.loads(_path(home).read_bytes(), object_hook=_with_times)
+        return Health(
+            running,
+            saved["pid"] if running else None,
+            saved["started_at"] if running else None,
+            {name: JobHealth(**job) for name, job in saved["jobs"].items()},
+            {stage: Progress(**progress) for stage, progress in saved["backfill"].items()},
+        )
+    except (FileNotFoundError, ValueError, KeyError, TypeError, AttributeError):
+        # Nothing in the file is precious: the daemon writes it afresh after its next job.
+        return Health(running)
+
+
+def write_health(home: Home, health: Health) -> None:
+    write_atomically(_path(home), json.dumps(asdict(health), default=iso).encode())
+
+
+def _path(home: Home) -> Path:
+    return home.state / "health.json"
+
+
+def _with_times(fields: dict[str, Any]) -> dict[str, Any]:
+    times = ("started_at", "last_success", "failed_at", "next_try")
+    return fields | {name: datetime.fromisoformat(fields[name]) for name in times if fields.get(name)}

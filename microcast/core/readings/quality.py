@@ -1,0 +1,131 @@
+"""Which values are not to be trusted.
+
+A flag depends only on the readings in the `MEMORY` up to its own. So it never uses the future, and it comes out the
+same in whatever order and batches the readings arrive.
+"""
+
+from collections import Counter
+from datetime import datetime
+from enum import IntEnum
+
+import numpy as np
+
+from microcast.core.readings.rain import counter_jumps
+from microcast.core.series import Floats, Integers, Mask, Series, Stamps, to_stamp
+from microcast.core.variables import STATION_VARIABLES
+
+
+class Flag(IntEnum):
+    IMPOSSIBLE = 1
+    SPIKE = 2
+    FROZEN = 3
+
+
+# Wide enough for any inhabited place, and narrow enough to shut out codes for "no sensor" such as -99 °F or 255 mph.
+POSSIBLE = {
+    "temperature": (-65, 60),
+    "humidity": (0.5, 103),
+    "pressure": (500, 1100),
+    "wind_speed": (0, 75),
+    "wind_gust": (0, 110),
+    "wind_direction": (0, 360),
+    "solar_radiation": (-20, 1800),
+    "rain": (0, 200),
+    "rain_counter": (0, 1e6),
+}
+
+# The largest real step is the first number plus the second times the square root of the hours that it took.
+STEPS = {"temperature": (5.0, 9.0), "pressure": (4.0, 6.0)}
+
+LONGEST_GAP_HOURS = 3
+FROZEN_HOURS = 24
+DEAD_ARRAY_HOURS = 6
+MEMORY = np.timedelta64((FROZEN_HOURS + LONGEST_GAP_HOURS) * 3600, "s")
+
+CLOCK_TOLERANCE = np.timedelta64(15 * 60, "s")
+
+SHIFTS = {name: 2 * place for place, name in enumerate(STATION_VARIABLES)}
+"""Where each variable's two bits lie in a reading's flags."""
+
+
+def flag_readings(readings: Series) -> Integers:
+    """The flags of readings that are in order of time."""
+    flags = np.zeros(len(readings), np.uint32)
+    still = {}
+
+    def mark(name: str, rows: Integers | Mask, flag: Flag) -> None:
+        flags[rows] = flags[rows] & ~np.uint32(3 << SHIFTS[name]) | flag << SHIFTS[name]
+
+    for name, (lowest, highest) in POSSIBLE.items():
+        column = readings[name]
+        possible = (column >= lowest) & (column <= highest)
+        if name == "temperature":
+            # Some consoles log a row of zeros when they have lost the sensor.
+            possible &= ~((column == 0) & (readings["humidity"] == 0))
+        mark(name, ~possible & ~np.isnan(column), Flag.IMPOSSIBLE)
+        rows = np.flatnonzero(possible)
+        seconds, values = readings.time[rows].astype("int64"), column[rows]
+        still[name] = np.full(len(readings), np.nan)
+        still[name][rows] = _hours_unchanged(seconds, values)
+        if name in STEPS:
+            mark(name, rows[_spikes(seconds, values, *STEPS[name])], Flag.SPIKE)
+        elif name == "rain_counter":
+            mark(name, rows[counter_jumps(seconds, values)], Flag.SPIKE)
+
+    # Fog can hold temperature and humidity for a night. Drier air cannot, least of all with the wind stuck too.
+    # A station that logs whole degrees does stand still for hours, so it is given the full day.
+    together = np.minimum(still["temperature"], still["humidity"])
+    dead = (together >= DEAD_ARRAY_HOURS) & ~(still["wind_speed"] < DEAD_ARRAY_HOURS) & (readings["humidity"] < 90)
+    dead &= readings["temperature"] != np.round(readings["temperature"])
+    dead |= still["temperature"] >= FROZEN_HOURS
+    for name in ("temperature", "humidity", "wind_speed", "wind_gust", "wind_direction"):
+        mark(name, dead & (still[name] >= DEAD_ARRAY_HOURS), Flag.FROZEN)
+    # Calm and darkness do last for days.
+    for name in ("pressure", "wind_speed", "wind_gust", "solar_radiation"):
+        mark(name, (still[name] >= FROZEN_HOURS) & (readings[name] > 0), Flag.FROZEN)
+    return flags
+
+
+def _hours_unchanged(seconds: Integers, values: Floats) -> Floats:
+    begins = np.ones(len(values), bool)
+    begins[1:] = (np.diff(values) != 0) | (np.diff(seconds) > LONGEST_GAP_HOURS * 3600)
+    return (seconds - seconds[np.maximum.accumulate(np.where(begins, np.arange(len(values)), 0))]) / 3600
+
+
+def _spikes(seconds: Integers, values: Floats, at_once: float, per_root_hour: float) -> Integers:
+    """The rows from an impossibly quick step on that lie far from the median of the five before them.
+
+    So the return from a spike is good, and a level that lasts is believed from its fourth reading.
+    """
+    gap = np.diff(seconds, prepend=seconds[:1]) / 3600
+    limit = np.where(gap <= LONGEST_GAP_HOURS, at_once + per_root_hour * np.sqrt(gap), np.inf)
+    steps = np.flatnonzero(np.abs(np.diff(values, prepend=values[:1])) > limit)[:, None]
+    after = np.minimum(steps + np.arange(3), len(values) - 1)
+    rows = np.unique(after[seconds[after] - seconds[steps] <= LONGEST_GAP_HOURS * 3600])
+    before = rows[:, None] - np.arange(1, 6)
+    recent = (before >= 0) & (seconds[rows, None] - seconds[before.clip(0)] <= 2 * LONGEST_GAP_HOURS * 3600)
+    change = values[rows, None] - values[before.clip(0)]
+    above, below = ((recent & (sign * change > limit[rows, None])).sum(axis=1) for sign in (1, -1))
+    return np.asarray(rows[2 * np.maximum(above, below) > recent.sum(axis=1)])
+
+
+def without_flagged(readings: Series, flags: Integers) -> Series:
+    good = {name: np.where(flags >> shift & 3, np.nan, readings[name]) for name, shift in SHIFTS.items()}
+    return Series(readings.time, good)
+
+
+def count_flags(flags: Integers) -> Counter[tuple[str, Flag]]:
+    flagged = flags[flags != 0]
+    return +Counter(
+        {(name, flag): int((flagged >> shift & 3 == flag).sum()) for name, shift in SHIFTS.items() for flag in Flag}
+    )
+
+
+def in_future(time: Stamps, now: datetime) -> Mask:
+    return time > to_stamp(now) + CLOCK_TOLERANCE
+
+
+def clock_was_reset(time: Stamps) -> Mask:
+    """A clock that has lost power starts again from 1970, 1980 or 2000."""
+    millennium = (time >= np.datetime64("1999-12-31")) & (time < np.datetime64("2000-01-08"))
+    return millennium | (time < np.datetime64("1981-01-01"))

@@ -1,0 +1,1 @@
+"""The methods whose corrections are blended."""

@@ -1,0 +1,60 @@
+"""What a format may say about itself. Whatever it leaves out is worked out from the file."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import tzinfo
+
+from microcast.ingest.files.layout import Column
+from microcast.ingest.files.options import DATE_ORDERS
+from microcast.ingest.files.table import Table
+from microcast.ingest.files.vocabulary import plain
+
+
+@dataclass(frozen=True)
+class Format:
+    """Column names are written as `vocabulary.plain` leaves them: lower-case words without punctuation."""
+
+    name: str
+    recognises: Callable[[Table], bool]
+    variables: Mapping[str, str | None] = field(default_factory=dict)
+    """Column -> variable, where the name misleads or says nothing. None leaves the column out."""
+    units: Mapping[str, str] = field(default_factory=dict)
+    """Variable -> unit, for columns that name none."""
+    zone: tzinfo | None = None
+    date_orders: Sequence[str] = DATE_ORDERS
+    no_value: Sequence[float] = (-999.0, -999.9, -9999.0, -9999.9, -99.9, -888.88, -888.9, -32768.0, 32767.0)
+    prepare: Callable[[Table], Table] = lambda table: table
+    """Names or reshapes the columns."""
+    stray_marker: Callable[[Table], Mapping[int, str]] = lambda table: {}
+    """The column, and the word in it, that mark a row as stamped by a wrong clock."""
+    daily_rain: bool = False
+    """Whether a column called just "rain" is the total of the day so far."""
+    mostly_indoors: bool = False
+    """Whether a temperature that is not called outdoor is likely to be a room's."""
+
+
+def names(table: Table) -> list[str]:
+    return [plain(column.name) for column in table.columns]
+
+
+def has(*beginnings: str) -> Callable[[Table], bool]:
+    """Recognises a table with a column for each of these beginnings of a name."""
+    return lambda table: all(any(name.startswith(start) for name in names(table)) for start in beginnings)
+
+
+def headed(*header: str) -> Callable[[Table], Table]:
+    """Names the first columns of a table that has no header."""
+
+    def name_columns(table: Table) -> Table:
+        table.columns = [*map(Column, header), *table.columns[len(header) :]][: len(table.columns)]
+        return table
+
+    return name_columns
+
+
+def headerless(table: Table, *patterns: str, columns: int) -> bool:
+    """Whether a table without a header has at least so many columns, and the first ones match the patterns."""
+    if any(names(table)) or len(table.columns) < columns:
+        return False
+    return any(all(map(re.fullmatch, patterns, row)) for row in table.sample[:5])

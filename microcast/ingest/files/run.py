@@ -1,0 +1,178 @@
+"""From files to the store, and back out again."""
+
+import shutil
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+
+import numpy as np
+
+from microcast.config import Settings
+from microcast.core.errors import MicrocastError, StoreError
+from microcast.core.home import Home
+from microcast.core.readings.quality import in_future
+from microcast.core.series import from_stamp
+from microcast.core.times import HOUR, utc_now
+from microcast.ingest.files.options import AmbiguousError, Options, UnusableFileError
+from microcast.ingest.files.reader import Parsed, no_temperature, read_file
+from microcast.ingest.files.summary import FileSummary, Refusal, Summary
+from microcast.ingest.files.unpack import Document, list_files, unpack
+from microcast.store.access import held_still, log_of
+from microcast.store.archives import scratch_home
+from microcast.store.database import reading, writing
+from microcast.store.imports import Import, begin_import, latest_import, undo_stretch
+from microcast.store.readings import Tally, load_hourly, merge_readings, set_aside
+from microcast.store.revisions import stretches
+
+Ask = Callable[[str, AmbiguousError], str]
+"""Given a file's name and its question, gives one of the question's choices."""
+
+Progress = Callable[[str, float], None]
+"""Is told which file is in hand, and the share of it that is done."""
+
+
+def import_readings(
+    home: Home,
+    settings: Settings,
+    paths: Sequence[Path],
+    options: Options | None = None,
+    *,
+    ask: Ask | None = None,
+    progress: Progress = lambda name, share: None,
+    now: datetime | None = None,
+) -> Summary:
+    """Import files, folders and archives. Raises if none can be read; otherwise the summary lists any that failed."""
+    run = _Run(home, settings, options or Options(), ask, progress, now or utc_now(), ", ".join(map(str, paths)))
+    files = [file for path in paths for file in list_files(path)]
+    with scratch_folder(home) as scratch:
+        for file in files:
+            with run.noting_refusal(file):
+                for document in unpack(file, scratch):
+                    with run.noting_refusal(document):
+                        run.take(document)
+    return run.finish()
+
+
+def undo_import(home: Home) -> tuple[Import, int]:
+    """Take back the latest import of readings. Gives it, and the number of readings that it had added or completed."""
+    with reading(home) as db:
+        latest = latest_import(db)
+    if latest is None:
+        raise MicrocastError("There is no import of readings to undo.")
+    total = 0
+    while True:
+        with writing(home) as db:
+            removed = undo_stretch(db, latest.id)
+        if not removed:
+            return latest, total
+        total += removed
+
+
+@contextmanager
+def scratch_folder(home: Home) -> Iterator[Path]:
+    """Beside the database, since a small computer may keep /tmp in memory."""
+    home.data.mkdir(parents=True, exist_ok=True)
+    with scratch_home(home.data) as scratch:
+        yield scratch.data
+
+
+@contextmanager
+def rehearsal(home: Home) -> Iterator[Home]:
+    """A throw-away home with a copy of the database, in which a dry run does exactly what the real one would."""
+    with scratch_folder(home) as folder:
+        with held_still(home, read_only=True):
+            for file in filter(Path.exists, (home.database, log_of(home.database))):
+                shutil.copy(file, folder)
+        yield Home.at(folder)
+
+
+@dataclass
+class _Run:
+    home: Home
+    settings: Settings
+    options: Options
+    ask: Ask | None
+    progress: Progress
+    now: datetime
+    description: str
+    summary: Summary = field(default_factory=Summary)
+    import_id: int | None = None
+    without_temperature: list[tuple[Document, Parsed]] = field(default_factory=list)
+
+    @contextmanager
+    def noting_refusal(self, document: Document) -> Iterator[None]:
+        """One file's fault does not stop the others."""
+        try:
+            yield
+        except StoreError:
+            raise
+        except MicrocastError as error:
+            harmless = isinstance(error, UnusableFileError) and not document.named
+            self.summary.refusals.append(Refusal(document.name, error, harmless))
+        except (FileNotFoundError, PermissionError) as error:
+            fault = MicrocastError(f"{error.strerror}.", "Check the path and its permissions.")
+            self.summary.refusals.append(Refusal(document.name, fault, harmless=False))
+
+    def take(self, document: Document) -> None:
+        parsed = self._read(document)
+        if np.isnan(parsed.readings["temperature"]).all():
+            self.without_temperature.append((document, parsed))
+        else:
+            self._store(document, parsed)
+
+    def finish(self) -> Summary:
+        # A file of wind or rain alone is of use only beside temperatures, which any of the others may have brought.
+        for document, parsed in self.without_temperature:
+            with self.noting_refusal(document):
+                if not self._has_temperatures(parsed):
+                    raise no_temperature(parsed.unused)
+                self._store(document, parsed)
+        if not self.summary.files:
+            raise self.summary.failure(self.description)
+        return self.summary
+
+    def _has_temperatures(self, parsed: Parsed) -> bool:
+        time = parsed.readings.time
+        if not len(time):
+            return False
+        with reading(self.home) as db:
+            hours = load_hourly(db, from_stamp(time.min()), from_stamp(time.max()) + HOUR)
+        return not np.isnan(hours["temperature"]).all()
+
+    def _read(self, document: Document) -> Parsed:
+        def report(share: float) -> None:
+            self.progress(document.name, share / 2)
+
+        while True:
+            try:
+                return read_file(document.path, self.options, self.settings.site.timezone, self.now, report)
+            except AmbiguousError as question:
+                if self.ask is None:
+                    raise
+                # The answer holds for the files that follow, which mostly come from the same station.
+                self.options = self.options.given(question.flag, self.ask(document.name, question))
+
+    def _store(self, document: Document, parsed: Parsed) -> None:
+        readings, tally = parsed.readings, Tally()
+        if (future := in_future(readings.time, self.now)).any():
+            latest = f"{from_stamp(readings.time.max()):%Y-%m-%d %H:%M} UTC"
+            cause = f"Its times reach {latest}, but this computer's clock says {self.now:%Y-%m-%d %H:%M} UTC."
+            remedy = "If the computer is right, check the station's clock, --timezone and --date-order."
+            if future.all():
+                raise MicrocastError(cause, remedy)
+            parsed.notes.append(f"{cause} {remedy}")
+            parsed.skipped["in the future"] = int(future.sum())
+            readings = readings.take(~future)
+        done = 0
+        # A transaction for each stretch, so that the daemon and the app get their turns.
+        for rows in stretches(readings.time):
+            with writing(self.home) as db:
+                self.import_id = self.import_id or begin_import(db, self.description, self.now)
+                if not done:
+                    tally.set_aside += set_aside(db, parsed.strays, self.import_id)
+                merge_readings(db, readings.take(rows), self.now, tally, self.import_id)
+            done += len(rows)
+            self.progress(document.name, (1 + done / len(readings)) / 2)
+        self.summary.files.append(FileSummary.of(document.name, parsed, readings, tally))

@@ -1,0 +1,120 @@
+"""The one reader of text tables. It hands over chosen columns as text, a block at a time, and skips broken lines."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from io import TextIOWrapper
+from itertools import islice
+from pathlib import Path
+
+import charset_normalizer
+import polars as pl
+
+from microcast.core.errors import MicrocastError
+from microcast.ingest.files.cells import decimal_mark
+from microcast.ingest.files.layout import HALF_DAY_APART, LINE_BREAK_TAG, Column, find_layout
+from microcast.ingest.files.options import UnusableFileError
+from microcast.ingest.files.vocabulary import tags
+
+BLOCK_CHARACTERS = 8 * 2**20
+HEAD_CHARACTERS = 2**19
+HEAD_LINES = 300
+MOST_ROWS = 40_000_000
+
+# What station software writes. Among all encodings, a lone degree sign fits too many.
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "cp1250", "cp1251", "cp949", "cp932", "gbk"]
+
+Progress = Callable[[float], None]
+
+
+class Table:
+    """`columns` and `sample` describe the first rows. `broken_lines` counts those that `blocks` has passed over."""
+
+    def __init__(self, path: Path, progress: Progress = lambda share: None) -> None:
+        self._path, self._progress = path, progress
+        self._encoding = _encoding(path)
+        with path.open(encoding=self._encoding, errors="replace") as file:
+            head = file.read(HEAD_CHARACTERS)
+        lines = head.replace("\0", "").replace("\ufeff", "").split("\n")
+        self._layout = find_layout(lines[: min(HEAD_LINES, len(lines) - (len(head) == HEAD_CHARACTERS))])
+        self.title = self._layout.title
+        self.columns: Sequence[Column] = self._layout.columns
+        self.sample: Sequence[Sequence[str]] = self._layout.sample
+        self.decimal_mark = decimal_mark(cell for row in self.sample for cell in row)
+        self.broken_lines = 0
+
+    def cells(self, column: int) -> list[str]:
+        """The sample's cells of one column, less the empty ones."""
+        return [row[column] for row in self.sample if row[column]]
+
+    def blocks(self, wanted: Sequence[int]) -> Iterator[dict[int, pl.Series]]:
+        size, rows = self._path.stat().st_size, 0
+        self.broken_lines = 0
+        with self._path.open("rb") as raw, TextIOWrapper(raw, self._encoding, errors="replace") as file:
+            list(islice(file, self._layout.first_data_line))
+            while text := file.read(BLOCK_CHARACTERS) + file.readline(HEAD_CHARACTERS):
+                lines = self._whole_lines(text.replace("\0", "").replace("\ufeff", ""))
+                if (rows := rows + len(lines)) > MOST_ROWS:
+                    raise MicrocastError(f"It has more than {MOST_ROWS:,} rows.", "Import it in smaller parts.")
+                if len(lines):
+                    yield self._split(lines, sorted(set(wanted)))
+                self._progress(raw.tell() / size)
+
+    def _whole_lines(self, text: str) -> pl.Series:
+        separator = self._layout.separator
+        mark = re.escape(separator) if separator == "|" else separator
+        lines = pl.Series([text]).str.split("\n").explode()
+        if "<" in text:
+            lines = lines.str.replace_all(LINE_BREAK_TAG, "")
+        lines = lines.filter(lines.str.contains(r"[\d\pL]"))
+        if separator == " ":
+            lines = lines.str.strip_chars().str.replace_all(HALF_DAY_APART, "$1$2").str.replace_all(r"\s+", " ")
+        count = len(lines)
+        unquoted = lines
+        if '"' in text:
+            lines = lines.str.replace_all(f'{mark} +"', f'{separator}"').str.replace_all(f'" +{mark}', f'"{separator}')
+            lines = lines.str.strip_chars(" ")
+            field = f'(?:"(?:[^"]|"")*"|[^"{mark}][^{mark}]*|)'
+            lines = lines.filter(lines.str.contains(f"^{field}(?:{mark}{field})*$"))
+            lines = lines.filter(lines.str.count_matches('"', literal=True) % 2 == 0)
+            unquoted = lines.str.replace_all('"[^"]*"', "")
+        # A power cut leaves a line cut short, or two run together. Either differs from the lines around it.
+        width = pl.col("width")
+        around = [width.shift(1), width.shift(-1)]
+        short = (width < width.quantile(0.25, "higher")) & (width < pl.min_horizontal(around))
+        long = (width > len(self._layout.columns)) & (width > pl.max_horizontal(around)) & ~pl.col("padded")
+        fields = unquoted.str.count_matches(separator, literal=True) + 1
+        widths = pl.DataFrame({"width": fields, "padded": lines.str.ends_with(separator)})
+        lines = lines.filter(~widths.select(short | long).to_series().fill_null(False))
+        self.broken_lines += count - len(lines)
+        return lines
+
+    def _split(self, lines: pl.Series, wanted: Sequence[int]) -> dict[int, pl.Series]:
+        separator = self._layout.separator
+        header = separator.join(map(str, range(len(self._layout.columns))))
+        frame = pl.read_csv(
+            f"{header}\n{lines.str.join(chr(10)).item()}\n".encode(),
+            separator=separator,
+            columns=list(wanted),
+            infer_schema=False,
+            truncate_ragged_lines=True,
+        )
+        return {column: frame[str(column)].str.strip_chars() for column in wanted}
+
+
+def _encoding(path: Path) -> str:
+    with path.open("rb") as file:
+        head = file.read(2**16)
+    # Whole characters only, and without the runs of NUL that a power cut leaves.
+    while len(head) > 2**15 and not head[-1:].isascii():
+        head = head[:-2]
+    matches = charset_normalizer.from_bytes(head.replace(bytes(4), b""), cp_isolation=_ENCODINGS, threshold=1)
+    if not matches:
+        raise UnusableFileError("It is not text.", "Export the station's readings as CSV.")
+    # A page of digits says little about its language, so the reading that makes most sense as a header is taken.
+    best = max(matches, key=lambda match: (match.encoding == "utf_8", _sense(str(match)[:2000])))
+    return best.encoding
+
+
+def _sense(text: str) -> int:
+    names = set(re.findall(r"[^\d,;\t\n]{2,}", text))
+    return sum(len(tags(name)) + bool(re.search("[°º][CF]|[℃℉²]", name)) for name in names)

@@ -1,0 +1,87 @@
+"""Open-Meteo's hosts, and its many ways of saying no."""
+
+import json
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import datetime
+from typing import Any, Literal
+
+import requests
+
+from microcast.core.errors import ServiceError, ThrottledError, UnauthorisedError
+from microcast.core.http import Client, retry_after
+from microcast.core.times import utc_now
+from microcast.ingest.openmeteo.allowance import LIMITS, seconds_to_reset
+
+Host = Literal["api", "single-runs-api", "historical-forecast-api", "archive-api", "geocoding-api"]
+Parameters = Mapping[str, str | int | float]
+
+SERVICE = "Open-Meteo"
+
+_KEY_REMEDY = "Check [forecast] api_key. Past runs and archives need the Professional plan; home use needs no key."
+_BARE_NAN = re.compile(r"(?<=[:\[,])\s*-?nan(?=\s*[,\]}])")
+
+
+class NotCoveredError(ServiceError):
+    """The place lies outside the model's grid."""
+
+    def __init__(self, model: str = "The weather model") -> None:
+        super().__init__(
+            f"{model} does not cover this place.", "Check [site] latitude and longitude, or change [forecast] model."
+        )
+
+
+class RunUnavailableError(ServiceError):
+    """The archive lacks the run, so far or for good."""
+
+    def __init__(self) -> None:
+        super().__init__("Open-Meteo does not have that run.", "Try again later.")
+
+
+class OpenMeteo:
+    def __init__(self, base_url: str = "", api_key: str = "") -> None:
+        self._base_url = base_url
+        self._api_key = api_key
+        self._clients: dict[Host, Client] = {}
+
+    def url(self, host: Host) -> str:
+        return self._base_url or f"https://{'customer-' if self._api_key else ''}{host}.open-meteo.com"
+
+    def get(
+        self, host: Host, path: str, parameters: Parameters | None = None, now: datetime | None = None
+    ) -> dict[str, Any]:
+        if host not in self._clients:
+            self._clients[host] = Client(SERVICE, self.url(host), key_remedy=_KEY_REMEDY)
+        client = self._clients[host]
+        reply = client.request(path, parameters, headers={"X-Api-Key": self._api_key} if self._api_key else None)
+        text = reply.content.decode(errors="replace")
+        body = None
+        with suppress(ValueError, RecursionError):
+            body = json.loads(_BARE_NAN.sub("null", text))
+        if isinstance(body, dict) and body.get("error"):
+            self._refuse(reply, str(body.get("reason")), now or utc_now())
+        client.check(reply)
+        if isinstance(body, dict):
+            return body
+        # Once the status line has gone out, the server can only report a failure in the body.
+        if "modelRunUnavailable" in text:
+            raise RunUnavailableError
+        raise client.malformed("it broke off" if "error while streaming" in text else "it is not a JSON object")
+
+    def _refuse(self, reply: requests.Response, reason: str, now: datetime) -> None:
+        if self._api_key:
+            reason = reason.replace(self._api_key, "***")
+        said = f"Open-Meteo answered with status {reply.status_code}: {' '.join(reason.split())[:200].rstrip('.')}."
+        if reason.startswith("No data is available for this location"):
+            raise NotCoveredError
+        if reason.startswith("The requested model run is not available"):
+            raise RunUnavailableError
+        if reply.status_code == 429:
+            period = next((name for name in LIMITS if reason.startswith(name)), "Minutely")
+            pause = retry_after(reply) or seconds_to_reset(period, now)
+            raise ThrottledError(said, "Try again later.", retry_after=pause)
+        if reply.status_code in (401, 403) or "api key" in reason.lower():
+            raise UnauthorisedError(said, _KEY_REMEDY)
+        remedy = "Check [site] and [forecast] in the config." if reply.status_code == 400 else "Try again later."
+        raise ServiceError(said, remedy, retry_after=retry_after(reply))

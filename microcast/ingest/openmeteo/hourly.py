@@ -1,0 +1,80 @@
+"""Hourly values at the owner's place. Every host is asked in the same words, so past and live inputs agree."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from typing import Any
+
+import numpy as np
+
+from microcast.config import Settings
+from microcast.core.home import Home
+from microcast.core.http import expecting_documented_reply
+from microcast.core.series import ModelRows, Series, to_stamp
+from microcast.core.variables import MODEL_VARIABLES
+from microcast.core.weather_models import WEATHER_MODELS
+from microcast.ingest.openmeteo.allowance import request_weight, spend
+from microcast.ingest.openmeteo.client import SERVICE, Host, NotCoveredError, OpenMeteo, Parameters
+
+
+class ModelSource:
+    """One model at the configured place."""
+
+    def __init__(self, settings: Settings, model: str | None = None) -> None:
+        self.model = model or settings.forecast.model
+        self.label = WEATHER_MODELS[self.model].label if self.model in WEATHER_MODELS else self.model.upper()
+        self.service = OpenMeteo(settings.forecast.base_url, settings.forecast.api_key.get_secret_value())
+        self._is_free = not settings.forecast.api_key
+        self._site = settings.site
+
+    def reserve(self, home: Home, days: float, now: datetime) -> None:
+        """To be called before each request of a bulk download."""
+        if self._is_free:
+            spend(home, request_weight(len(MODEL_VARIABLES), days), now)
+
+    def hourly(
+        self, host: Host, span: Parameters, now: datetime | None = None, variables: Sequence[str] = MODEL_VARIABLES
+    ) -> Series:
+        # No `timezone`: the service would apply today's offset to every row, whatever its date.
+        parameters = {
+            "latitude": self._site.latitude,
+            "longitude": self._site.longitude,
+            "elevation": self._site.elevation,
+            "models": self.model,
+            "hourly": ",".join(variables),
+            "wind_speed_unit": "ms",
+            **span,
+        }
+        try:
+            body = self.service.get(host, "/v1/archive" if host == "archive-api" else "/v1/forecast", parameters, now)
+            with expecting_documented_reply(SERVICE):
+                return parse_hourly(body)
+        except NotCoveredError:
+            raise NotCoveredError(self.label) from None
+
+    def rows(self, series: Series, run_time: datetime | None = None, available_at: datetime | None = None) -> ModelRows:
+        """The hours that have a temperature. Without `available_at` they are stitched."""
+        valid = series.take(np.isfinite(series["temperature_2m"]))
+        run, available = (
+            np.full(len(valid), to_stamp(time) if time else "NaT", "datetime64[s]") for time in (run_time, available_at)
+        )
+        return ModelRows(self.model, run, available, valid)
+
+
+def parse_hourly(body: Mapping[str, Any]) -> Series:
+    """A null is missing, never 0; a variable that the model lacks is null throughout."""
+    hourly, units = body.get("hourly") or {}, body.get("hourly_units") or {}
+    if "latitude" in body and not hourly.get("time"):
+        raise NotCoveredError
+    time = np.array(hourly["time"], "datetime64[s]")
+    if isinstance(hourly["time"][0], str):
+        time -= np.timedelta64(body.get("utc_offset_seconds", 0), "s")
+    values = {name: np.array(hourly[name], float) for name in MODEL_VARIABLES if name in hourly}
+    if time.ndim != 1 or np.isnat(time).any() or any(column.shape != time.shape for column in values.values()):
+        raise ValueError("ragged columns")
+    if not values or units.get("temperature_2m", "°C") not in ("°C", "undefined"):
+        raise ValueError("not what was asked for")
+    for name, column in values.items():
+        column[np.isinf(column)] = np.nan
+        if units.get(name) == "km/h":
+            column /= 3.6
+    return Series(time, values)

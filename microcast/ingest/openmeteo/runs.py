@@ -1,0 +1,129 @@
+"""Runs of the weather model: the newest one, and any from the archive."""
+
+import logging
+from datetime import UTC, datetime, timedelta
+from typing import NamedTuple
+
+import numpy as np
+
+from microcast.core.errors import MicrocastError, ServiceError, ThrottledError
+from microcast.core.home import Home
+from microcast.core.http import expecting_documented_reply
+from microcast.core.series import ModelRows, to_stamp
+from microcast.core.times import DAY, HOUR, Span, floor_hour, iso
+from microcast.core.variables import LEADS, MODEL_VARIABLES
+from microcast.core.weather_models import WEATHER_MODELS
+from microcast.ingest.openmeteo.client import SERVICE, NotCoveredError, RunUnavailableError
+from microcast.ingest.openmeteo.hourly import ModelSource
+from microcast.store.database import Connection, reading, writing
+from microcast.store.model_rows import add_model_rows, can_forecast, known_hours, load_model_rows, newest_run
+
+log = logging.getLogger(__name__)
+
+RUN_HOURS = 49
+SHORTEST_RUN_HOURS = 18
+"""No model's horizon is shorter, so a reply with less is of a run that is still being written."""
+PAST_HOURS = 10 * 24
+"""With the coming hours this stays under the 14 days that weigh as one request."""
+SETTLING = timedelta(minutes=10)
+"""Until this long after a run is announced, a server of the live API may still give the one before."""
+
+
+class Run(NamedTuple):
+    time: datetime
+    available_at: datetime
+
+
+class ClockBehindError(MicrocastError):
+    def __init__(self, now: datetime) -> None:
+        super().__init__(
+            f"This computer's clock says {iso(now)}, which is before the weather model's newest run.",
+            "Set the clock, or let it synchronise.",
+        )
+
+
+def announced_run(source: ModelSource, now: datetime) -> Run:
+    meta = source.service.get("api", f"/data/{WEATHER_MODELS[source.model].folder}/static/meta.json", now=now)
+    with expecting_documented_reply(SERVICE):
+        started, available = (
+            datetime.fromtimestamp(0, UTC) + timedelta(seconds=meta[f"last_run_{event}_time"])
+            for event in ("initialisation", "availability")
+        )
+        if available < started:
+            raise ValueError("a run cannot be out before it starts")
+    return Run(started, available)
+
+
+def fetch_run(source: ModelSource, run: Run, now: datetime) -> ModelRows:
+    series = source.hourly("single-runs-api", {"run": f"{run.time:%Y-%m-%dT%H:%M}", "forecast_hours": RUN_HOURS}, now)
+    rows = source.rows(series, *run)
+    # A host that ignores `run` answers with today's forecast, which must not pass for an older one.
+    if series.time[0] != to_stamp(run.time) or len(rows) < SHORTEST_RUN_HOURS:
+        raise RunUnavailableError
+    return rows
+
+
+def poll_model(home: Home, source: ModelSource, now: datetime) -> None:
+    """Store the newest run. The live API stands in for it, and also gives the past days where they are missing."""
+    run, up_to_date = None, False
+    try:
+        run = _current_run(source, now)
+        _store_run(home, source, run, now)
+        up_to_date = True
+    except (ThrottledError, NotCoveredError):
+        raise
+    except ServiceError as error:
+        log.info("Asking the live API instead. %s", error.cause)
+    hour = floor_hour(now)
+    needed = Span(hour - 3 * DAY, hour + (LEADS + 1) * HOUR)
+    with reading(home) as db:
+        complete = known_hours(db, source.model, needed, now) == (needed.end - needed.start) / HOUR
+    if not (up_to_date and complete):
+        named = run.time if run and not up_to_date and now >= run.available_at + SETTLING else None
+        _store_live(home, source, named, now)
+
+
+def _current_run(source: ModelSource, now: datetime) -> Run:
+    run, model = announced_run(source, now), WEATHER_MODELS[source.model]
+    if run.available_at > now + HOUR:
+        raise ClockBehindError(now)
+    if now - run.time > (model.delay_hours + 2 * model.archived_run_hours) * HOUR:
+        raise ServiceError(f"The newest {source.label} run that Open-Meteo announces is that of {iso(run.time)}.")
+    return run
+
+
+def _store_run(home: Home, source: ModelSource, run: Run, now: datetime) -> None:
+    with reading(home) as db:
+        if newest_run(db, source.model) == run.time:
+            return
+    rows = fetch_run(source, run, now)
+    with writing(home) as db:
+        add_model_rows(db, rows)
+    lacking = ", ".join(name for name in MODEL_VARIABLES if np.isnan(rows.valid[name]).all())
+    log.info("Stored the %s run of %s%s.", source.label, iso(run.time), lacking and f", which came without {lacking}")
+
+
+def _store_live(home: Home, source: ModelSource, run_time: datetime | None, now: datetime) -> None:
+    series = source.hourly("api", {"past_hours": PAST_HOURS, "forecast_hours": RUN_HOURS}, now)
+    # The reply counts from the server's hour. Should this computer's clock be ahead, that one tells what is past.
+    is_past = (series.time < to_stamp(floor_hour(now))) & (np.arange(len(series)) < PAST_HOURS)
+    coming = source.rows(series.take(series.time >= to_stamp(floor_hour(now))), run_time, now)
+    with writing(home) as db:
+        add_model_rows(db, source.rows(series.take(is_past)))
+        if not _is_stored(db, coming, now):
+            add_model_rows(db, coming)
+        usable = can_forecast(db, source.model, now)
+    if not (usable and len(coming)):
+        raise ServiceError(
+            f"Open-Meteo gave no {source.label} temperatures for some of the next {LEADS} hours.",
+            "Check this computer's clock, or try again later.",
+        )
+
+
+def _is_stored(db: Connection, coming: ModelRows, now: datetime) -> bool:
+    """The live API does not name its run, so a run that is stored already is known by its values."""
+    stored = load_model_rows(db, coming.model, floor_hour(now), variables=["temperature_2m"])
+    known = stored.take(stored.available_at <= to_stamp(now)).valid
+    newest = dict(zip(known.time, known["temperature_2m"], strict=True))
+    fresh = coming.valid.take(slice(LEADS + 1))
+    return np.allclose([newest.get(hour, np.nan) for hour in fresh.time], fresh["temperature_2m"], atol=0.001)

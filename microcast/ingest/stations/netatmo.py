@@ -1,0 +1,134 @@
+"""Netatmo: an indoor base, which has the barometer, and modules that each keep their own times."""
+
+from collections import defaultdict
+from datetime import datetime, timedelta
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from requests import Response
+
+from microcast.core.rate_limits import Limit
+from microcast.core.series import Series, Values
+from microcast.core.times import DAY, from_epoch
+from microcast.ingest.stations.cloud import Cloud, bearer
+from microcast.ingest.stations.fields import Fields, held, listed, number, read_fields, table
+from microcast.ingest.stations.netatmo_tokens import access_token
+from microcast.ingest.stations.station import SECOND, Device
+
+OUTDOOR, RAIN_GAUGE = "NAModule1", "NAModule3"
+MODULES: dict[str, Fields] = {
+    OUTDOOR: {"temperature": ("°C", "Temperature"), "humidity": ("%", "Humidity")},
+    "NAMain": {"pressure": ("hPa", "Pressure")},
+    "NAModule2": {
+        "wind_speed": ("km/h", "WindStrength"),
+        "wind_direction": ("°", "WindAngle"),
+        "wind_gust": ("km/h", "GustStrength"),
+    },
+    RAIN_GAUGE: {"rain": ("mm", "Rain")},
+}
+# The dashboard shows only every other reading, so its amounts would miss half the rain. This total is since midnight.
+DASHBOARDS = MODULES | {RAIN_GAUGE: {"rain_counter": ("mm", "sum_rain_24")}}
+PAGE = 1024
+BAD_TOKEN, THROTTLED, NO_DEVICE = (2, 3), 26, 9
+
+
+class Netatmo(Cloud):
+    url = "https://api.netatmo.com"
+    limits = (Limit(45, seconds=10), Limit(480, seconds=3600))
+    span = 3 * DAY  # Less than a page of five-minute rows.
+
+    def _latest(self, now: datetime) -> Series:
+        parts = {
+            kind: Series.from_records([(from_epoch(shown["time_utc"]), read_fields(shown, DASHBOARDS[kind]))])
+            for kind, module in self._read_modules().items()
+            if (shown := module.get("dashboard_data"))
+        }
+        # Modules report within seconds of each other, in no fixed order.
+        return _joined(parts, early=60 * SECOND)
+
+    def _between(self, start: datetime, end: datetime) -> Series:
+        parts = {kind: self._measures(module, start, end) for kind, module in self._modules.items()}
+        rain = parts.pop(RAIN_GAUGE, Series())
+        # Amounts keep their own times, since holding them would count some twice.
+        records: dict[datetime, Values] = defaultdict(dict)
+        for series in (_joined(parts), rain):
+            for row, stamp in enumerate(series.time.astype(int)):
+                records[from_epoch(stamp)] |= {name: column[row] for name, column in series.values.items()}
+        return Series.from_records(records.items())
+
+    def _devices(self) -> list[Device]:
+        return [_device(base) for base in self._bases()]
+
+    @cached_property
+    def _modules(self) -> dict[str, Any]:
+        return self._read_modules()
+
+    def _read_modules(self) -> dict[str, Any]:
+        for base in self._bases():
+            if base["_id"].lower() == self.device.lower():
+                modules = [base, *base.get("modules", [])]
+                return {module["type"]: module for module in modules if module["type"] in MODULES}
+        raise self.no_such_device()
+
+    def _bases(self) -> list[Any]:
+        return listed(self._call("getstationsdata", {})["devices"])
+
+    def _measures(self, module: dict[str, Any], start: datetime, end: datetime) -> Series:
+        fields = MODULES[module["type"]]
+        names = [name for _, name in fields.values()]
+        query = {"device_id": self.device.lower(), "scale": "max", "type": ",".join(names), "optimize": "false"}
+        if module["type"] != "NAMain":
+            query["module_id"] = module["_id"]
+        records: dict[datetime, Values] = {}
+        while True:
+            window = {"date_begin": int(start.timestamp()), "date_end": int(end.timestamp()), "limit": PAGE}
+            page = {
+                from_epoch(time): read_fields(dict(zip(names, listed(row), strict=False)), fields)
+                for time, row in table(self._call("getmeasure", {**query, **window})).items()
+            }
+            records |= page
+            if len(page) < PAGE or not start < max(page) < end:
+                return Series.from_records(records.items())
+            start = max(page) + SECOND
+
+    def _call(self, name: str, params: dict[str, Any]) -> Any:
+        token = access_token(self)
+        reply = self.request(f"/api/{name}", params, bearer(token))
+        if _error_code(reply) in BAD_TOKEN:
+            reply = self.request(f"/api/{name}", params, bearer(access_token(self, refused=token)))
+        if (code := _error_code(reply)) == THROTTLED:
+            raise self.throttled()
+        if code == NO_DEVICE and params:
+            raise self.no_such_device()
+        self.client.check(reply)
+        if code is not None:
+            raise self.failed(code)
+        return self.client.json(reply)["body"]
+
+
+def _error_code(reply: Response) -> int | None:
+    try:
+        return int(reply.json()["error"]["code"])
+    except (ValueError, KeyError, TypeError, RecursionError):
+        return None
+
+
+def _joined(parts: dict[str, Series], early: timedelta = timedelta()) -> Series:
+    """Every module's values at the times of the outdoor one."""
+    times = parts.get(OUTDOOR, Series()).time
+    values = {
+        variable: held(part, variable, times + np.timedelta64(early), timedelta(minutes=15))
+        for part in parts.values()
+        for variable in part.values
+    }
+    return Series(times, values)
+
+
+def _device(base: dict[str, Any]) -> Device:
+    place = base.get("place", {})
+    longitude, latitude = map(number, place.get("location", (None, None)))
+    name = f"{base.get('station_name', 'Station')} ({base['_id']})"
+    return Device(
+        name, {"device": base["_id"]}, latitude, longitude, number(place.get("altitude")), place.get("timezone")
+    )

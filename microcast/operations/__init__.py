@@ -1,0 +1,1 @@
+"""Looking after an installation: status, backups, export, doctor and setup."""

@@ -1,0 +1,42 @@
+"""Checks of this computer: the config, the disk and the daemon."""
+
+import os
+import shlex
+import shutil
+from datetime import datetime
+
+from microcast.config import Settings
+from microcast.core.home import Home
+from microcast.core.job_health import read_health
+from microcast.operations.doctor.findings import Finding
+
+LEAST_FREE_MEGABYTES = 100
+
+
+def check_config(home: Home, settings: Settings, now: datetime) -> Finding:
+    if settings.secrets() and home.config.stat().st_mode & 0o044:
+        remedy = f"Run `chmod 600 {shlex.quote(str(home.config))}`."
+        return Finding("warning", "Other users of this computer can read the config, which may hold keys.", remedy)
+    return Finding("ok", f"{home.config} is valid.")
+
+
+def check_disk(home: Home, settings: Settings, now: datetime) -> Finding:
+    folder = next(path for path in (home.data, *home.data.parents) if path.exists())
+    free = shutil.disk_usage(folder).free / 1e6
+    # A backup or an upgrade needs room for a copy of the database.
+    needed = LEAST_FREE_MEGABYTES + (2 * home.database.stat().st_size / 1e6 if home.database.exists() else 0)
+    detail = f"{free:,.0f} MB are free in {folder}."
+    if not os.access(folder, os.W_OK):
+        return Finding("fault", f"{folder} cannot be written to.", "Check its owner and permissions.")
+    if free < needed:
+        return Finding("fault", detail, f"Make it at least {needed:,.0f} MB; old backups are in {home.backups}.")
+    return Finding("ok", detail)
+
+
+def check_daemon(home: Home, settings: Settings, now: datetime) -> Finding:
+    health = read_health(home)
+    if not health.running:
+        return Finding("warning", "It is not running.", "Run `microcast daemon install`, or `microcast daemon start`.")
+    if failing := [f"Its {name} job fails: {job.error}" for name, job in health.jobs.items() if job.error]:
+        return Finding("warning", " ".join(failing), "`microcast daemon logs` has the details.")
+    return Finding("ok", "It is running.")

@@ -1,0 +1,83 @@
+"""Checks of the station: whether it can be read, whether its readings are fresh, and whether its clock is right."""
+
+from datetime import datetime
+
+import numpy as np
+
+from microcast.config import Settings
+from microcast.core.home import Home
+from microcast.core.series import ONE_HOUR, Floats, Series, to_stamp
+from microcast.core.text import count
+from microcast.core.times import HOUR, floor_hour
+from microcast.ingest.stations import open_station
+from microcast.ingest.stations.upload_fault import recent_fault
+from microcast.operations.doctor.clock_shift import WINDOW_HOURS, find_shift
+from microcast.operations.doctor.findings import Finding
+from microcast.operations.station_check import STALE_AFTER, live_reading
+from microcast.presentation.formatting import ago
+from microcast.store.database import reading
+from microcast.store.model_rows import load_model_rows
+from microcast.store.readings import load_hourly, readings_span
+
+PATIENCE_SECONDS = 5
+
+
+def check_station(home: Home, settings: Settings, now: datetime) -> Finding:
+    if station := open_station(settings, home):
+        return Finding("ok", f"{station.source.label} reads {live_reading(station, now)}.")
+    if settings.station.source != "push":
+        return Finding("skipped", "None is set up, so readings come from imported files.")
+    if fault := recent_fault(home, now):
+        return Finding("fault", fault.cause, fault.remedy)
+    return Finding("ok", f"Uploads are expected on {settings.station.listen}, and none has been refused lately.")
+
+
+def check_readings(home: Home, settings: Settings, now: datetime) -> Finding:
+    newest, source = _newest_reading(home), settings.station.source
+    remedy = {
+        "none": "Run `microcast import FILE`, or set up a station with `microcast init`.",
+        "push": f"With the daemon running, check that the console uploads to this computer, {settings.station.listen}.",
+    }.get(source, "Check the station and the daemon. A sensor that is stuck on one value counts as silent.")
+    if newest is None:
+        return Finding("warning", "No temperature has been stored yet.", remedy)
+    detail = f"The newest usable temperature is from {ago(now - newest)}."
+    if now - newest > STALE_AFTER:
+        return Finding("warning" if source == "none" else "fault", detail, remedy)
+    return Finding("ok", detail)
+
+
+def check_shift(home: Home, settings: Settings, now: datetime) -> Finding:
+    shift = None
+    if newest := _newest_reading(home):
+        end = floor_hour(min(newest, now))
+        start = end - (WINDOW_HOURS - 1) * HOUR
+        with reading(home, patience=PATIENCE_SECONDS) as db:
+            hourly = load_hourly(db, start, end)
+            rows = load_model_rows(db, settings.forecast.model, start, end, variables=["temperature_2m"])
+        shift = find_shift(_by_hour(hourly, "observed", start), _by_hour(rows.valid, "temperature_2m", start))
+    if shift is None:
+        return Finding("skipped", f"It takes some days of both readings and {settings.model_label} to compare them.")
+    if shift == 0:
+        return Finding("ok", f"The station warms and cools in step with {settings.model_label}.")
+    offset = f"about {count(abs(shift), 'hour')} {'later' if shift > 0 else 'earlier'}"
+    remedy = f"Check the station's clock, and that {settings.site.timezone} is the zone of the place and of its files."
+    return Finding(
+        "warning" if abs(shift) == 1 else "fault",
+        f"The station warms and cools {offset} than {settings.model_label}.",
+        remedy + (" If both are right, it is the spot itself, which microcast learns." if abs(shift) == 1 else ""),
+    )
+
+
+def _newest_reading(home: Home) -> datetime | None:
+    if not home.database.exists():
+        return None
+    with reading(home, patience=PATIENCE_SECONDS) as db:
+        span = readings_span(db)
+    return span[1] if span else None
+
+
+def _by_hour(series: Series, name: str, start: datetime) -> Floats:
+    """Of several rows for an hour the last is kept, which is the newest run's."""
+    values = np.full(WINDOW_HOURS, np.nan)
+    values[(series.time - to_stamp(start)) // ONE_HOUR] = series[name]
+    return values

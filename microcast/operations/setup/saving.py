@@ -1,0 +1,83 @@
+"""The config that `init` writes, and the one that it may replace."""
+
+import tomllib
+from dataclasses import dataclass
+from typing import Any
+
+from microcast.config import Settings
+from microcast.config.document import render
+from microcast.config.settings import parse_settings
+from microcast.core.errors import ConfigError, ServiceError
+from microcast.core.files import write_atomically
+from microcast.core.home import Home
+from microcast.core.station_sources import SOURCES
+from microcast.ingest.stations import require_keys
+from microcast.operations.setup.prompts import say
+
+Table = dict[str, Any]
+
+NOWHERE = {"latitude": 0, "longitude": 0, "elevation": 0, "timezone": "UTC"}
+"""Stands in for the site until it is known, since settings cannot be without one."""
+
+
+@dataclass(frozen=True)
+class Given:
+    """What the command line has settled."""
+
+    site: Table
+    model: str | None = None
+    source: str | None = None
+
+
+def first_draft(home: Home, given: Given) -> Table:
+    """The tables before any question. Alerts, MQTT and the like are carried over from a config that is replaced."""
+    if ("latitude" in given.site) != ("longitude" in given.site):
+        raise ConfigError("--latitude and --longitude go together.", "Give both.")
+    try:
+        tables = tomllib.loads(home.config.read_text(encoding="utf-8-sig")) | {"site": NOWHERE, "station": {}}
+        parse_settings(tables)
+    except (FileNotFoundError, ValueError, ConfigError):
+        tables = {}
+    tables |= {"site": NOWHERE | given.site, "station": {"source": given.source or "none"}}
+    tables["forecast"] = tables.get("forecast", {}) | ({"model": given.model} if given.model else {})
+    parse_settings(tables, "Correct that option; `microcast init --help` has an example.")
+    return tables
+
+
+def with_best_model(tables: Table) -> Table:
+    from microcast.ingest import openmeteo as nwp
+
+    settings = parse_settings(tables)
+    try:
+        model = nwp.choose_model(settings)
+    except ServiceError as error:
+        model = settings.forecast.model
+        say(f"{error.cause} `microcast doctor` will tell later whether {settings.model_label} covers this place.")
+    return tables | {"forecast": tables["forecast"] | {"model": model}}
+
+
+def save(home: Home, tables: Table) -> Settings:
+    if credit := SOURCES[parse_settings(tables).station.source].credit:
+        tables = tables | {"site": tables["site"] | {"credit": credit}}
+    settings = parse_settings(tables)
+    if home.config.exists():
+        earlier = home.config.with_suffix(".toml.old")
+        write_atomically(earlier, home.config.read_bytes())
+        say(f"The earlier config is kept as {earlier}.")
+    write_atomically(home.config, render(tables).encode())
+    say(f"Saved {home.config}, which only you can read. The weather model is {settings.model_label}.")
+    if home.database.exists():
+        say("What is stored already stays in use. For another place, start afresh in an empty MICROCAST_HOME.")
+    return settings
+
+
+def set_up_silently(home: Home, given: Given) -> None:
+    """Asks nothing, and uses the network only if the weather model has to be chosen."""
+    if missing := [f"--{key}" for key in NOWHERE if key not in given.site]:
+        raise ConfigError(f"With --yes, init needs {', '.join(missing)}.", "Add that, or leave out --yes to be asked.")
+    tables = first_draft(home, given)
+    settings = save(home, tables if given.model else with_best_model(tables))
+    try:
+        require_keys(settings)
+    except ConfigError as error:
+        say(str(error))

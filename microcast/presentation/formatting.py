@@ -1,0 +1,82 @@
+"""Metric values as the owner wants to read them."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta, tzinfo
+from typing import Literal, NamedTuple
+
+from microcast.core.text import DASH, number
+from microcast.core.times import is_repeated
+
+
+class Unit(NamedTuple):
+    label: str
+    digits: int
+    scale: float = 1
+    offset: float = 0
+
+
+# Quantity -> its metric and its imperial unit. A difference is one of temperatures.
+_UNITS = {
+    "temperature": (Unit("°C", 1), Unit("°F", 1, 1.8, 32)),
+    "difference": (Unit("°C", 1), Unit("°F", 1, 1.8)),
+    "squared_difference": (Unit("°C²", 2), Unit("°F²", 2, 1.8**2)),
+    "humidity": (Unit("%", 0), Unit("%", 0)),
+    "pressure": (Unit("hPa", 1), Unit("inHg", 2, 1 / 33.86389)),
+    "wind_speed": (Unit("m/s", 1), Unit("mph", 1, 1 / 0.44704)),
+    "solar_radiation": (Unit("W/m²", 0), Unit("W/m²", 0)),
+    "rain": (Unit("mm", 1), Unit("in", 2, 1 / 25.4)),
+}
+
+
+@dataclass(frozen=True)
+class Units:
+    """Made as `Units(settings.display.units)`. Every method takes metric values."""
+
+    system: Literal["metric", "imperial"] = "metric"
+
+    def unit(self, quantity: str) -> Unit:
+        return _UNITS[quantity][self.system == "imperial"]
+
+    def convert(self, quantity: str, value: float) -> float:
+        unit = self.unit(quantity)
+        return value * unit.scale + unit.offset
+
+    def number(self, quantity: str, value: float, *, digits: int | None = None, signed: bool = False) -> str:
+        """Without its unit, for tables."""
+        digits = self.unit(quantity).digits if digits is None else digits
+        return number(self.convert(quantity, value), digits, signed=signed)
+
+    def format(self, quantity: str, value: float, *, digits: int | None = None, signed: bool = False) -> str:
+        text = self.number(quantity, value, digits=digits, signed=signed)
+        return text if text == DASH else f"{text} {self.unit(quantity).label}"
+
+    def temperature(self, celsius: float) -> str:
+        return self.format("temperature", celsius)
+
+    def difference(self, celsius: float, *, digits: int = 1, signed: bool = False) -> str:
+        return self.format("difference", celsius, digits=digits, signed=signed)
+
+
+def ago(age: timedelta) -> str:
+    minutes = int(age.total_seconds() // 60)
+    if minutes < 1:
+        return "just now"
+    if minutes < 120:
+        return f"{minutes} min ago"
+    return f"{minutes // 60} h ago" if minutes < 48 * 60 else f"{age.days} days ago"
+
+
+def clock(time: datetime, zone: tzinfo) -> str:
+    """`06:00`, with the zone's name in the hour that comes twice when the clocks go back."""
+    local = time.astimezone(zone)
+    return f"{local:%H:%M %Z}" if is_repeated(local) else f"{local:%H:%M}"
+
+
+def day(time: datetime, zone: tzinfo, *, year: bool = False) -> str:
+    """`Sat 2 Jan`, or `2 Jan 2027`."""
+    local = time.astimezone(zone)
+    return f"{local.day} {local:%b %Y}" if year else f"{local:%a} {local.day} {local:%b}"
+
+
+def moment(time: datetime, zone: tzinfo, *, year: bool = False) -> str:
+    return f"{day(time, zone, year=year)} {clock(time, zone)}"

@@ -1,0 +1,92 @@
+"""The first screen: what it is like, what is coming, and whether to trust that."""
+
+import math
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+import numpy as np
+
+from microcast.core.forecast import Forecast, Kind
+from microcast.core.series import Series, from_stamp, to_stamp
+from microcast.core.times import HOUR
+from microcast.core.variables import LEADS
+from microcast.presentation.charts.plot import Band, Line, Plot
+from microcast.presentation.charts.plots import series_line, shown, site_plot
+from microcast.presentation.forecast_text import short_label
+from microcast.presentation.report.weekly import WEEK
+from microcast.presentation.views.conditions import HOURS, Gauge, latest_values, read_gauges
+from microcast.presentation.views.source import Source
+from microcast.scoring.totals import Totals, choose_scores, total
+from microcast.scoring.windows import load_windows
+from microcast.store.forecasts import latest_forecast
+from microcast.store.readings import load_hourly, load_readings, readings_span
+from microcast.store.scores import load_freshest_model
+
+_REACH = LEADS * HOUR
+
+
+@dataclass(frozen=True)
+class NowView:
+    temperature: float
+    read_at: datetime | None
+    """Of the last temperature, however long ago."""
+    live_for: timedelta
+    """How old that may grow before the station counts as silent."""
+    gauges: list[Gauge]
+    forecast: Forecast | None
+    plot: Plot
+    kind: Kind
+    week: Totals | None
+    week_end: datetime
+
+
+def load_now(source: Source) -> NowView:
+    settings, now = source.settings, source.now
+    with source.reading() as db:
+        readings = load_readings(db, now - _REACH, now)
+        hourly = load_hourly(db, now - HOURS * HOUR, now + HOUR - now.resolution)
+        measured = readings.take(readings["temperature"] > -math.inf)
+        read_at = from_stamp(measured.time[-1]) if len(measured) else None
+        if not read_at and (span := readings_span(db)) and span[1] <= now:
+            read_at = span[1]
+        forecast = latest_forecast(db, now)
+        model = load_freshest_model(db, settings.forecast.model, now - _REACH, now + _REACH)
+        kind, end = choose_scores(db, settings, now - WEEK, now)
+        windows = load_windows(db, settings, kind, end - WEEK, end)
+    latest = latest_values(readings.take(readings.time <= measured.time[-1]) if len(measured) else readings)
+    return NowView(
+        temperature=latest.get("temperature", math.nan),
+        read_at=read_at,
+        live_for=_live_for(measured, settings.station.poll_minutes),
+        gauges=read_gauges(latest, hourly, now, source.units),
+        forecast=forecast,
+        plot=_plot(source, measured, model, forecast),
+        kind=kind,
+        week=total(windows.within(end - WEEK, end), settings.site.timezone),
+        week_end=end,
+    )
+
+
+def _live_for(readings: Series, poll_minutes: int) -> timedelta:
+    """Two missed readings and a poll, whether the station reports each minute or each hour."""
+    step = np.median(np.diff(readings.time[-12:]) / np.timedelta64(1, "m")) if len(readings) > 1 else 0
+    return timedelta(minutes=float(np.clip(2 * step, 20, 120)) + poll_minutes)
+
+
+def _plot(source: Source, readings: Series, model: Series, forecast: Forecast | None) -> Plot:
+    settings, start, end = source.settings, source.now - _REACH, source.now + _REACH
+    hours = [hour for hour in forecast.hours if hour.valid_time >= start] if forecast else []
+    times = [hour.valid_time for hour in hours]
+    ours, low, high, raw = (
+        shown([getattr(hour, name) for hour in hours], settings) for name in ("temperature", "low", "high", "raw")
+    )
+    # Over the forecast's hours the weather model is shown as the forecast knew it, which is what the table says.
+    earlier = model.take(model.time < to_stamp(times[0])) if hours else model
+    before = series_line(short_label(settings), "model", earlier, "temperature_2m", settings)
+    lines = [
+        Line(before.label, "model", [*before.times, *times], [*before.values, *raw]),
+        Line("microcast", "microcast", times, ours),
+        series_line("station", "station", readings, "temperature", settings),
+    ]
+    band = Band("80 % band", times, low, high) if hours else None
+    return site_plot(settings, start, end, [line for line in lines if line.times], band, now=source.now)

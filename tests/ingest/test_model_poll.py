@@ -1,0 +1,151 @@
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from microcast.config import load_settings
+from microcast.core.errors import NotEnoughDataError, ServiceError, ThrottledError
+from microcast.core.times import HOUR, from_stored, to_stored, utc_now
+from microcast.ingest.openmeteo.client import NotCoveredError
+from microcast.ingest.openmeteo.runs import ClockBehindError
+from microcast.ingest.polls import forecast_is_due, poll_weather_model
+from tests.support.services import Reply, modelled, refusal
+
+pytestmark = pytest.mark.usefixtures("travel")
+
+RUN = datetime(2026, 10, 13, 9, tzinfo=UTC)
+RUNS = "SELECT run_time, available_at, count(*) FROM model_rows WHERE available_at IS NOT NULL GROUP BY ALL ORDER BY 2"
+STITCHED = "SELECT count(*), max(valid_time) FROM model_rows WHERE available_at IS NULL"
+
+
+@pytest.fixture
+def settings(configure, meteo):
+    return configure(forecast=meteo.config)
+
+
+@pytest.fixture
+def poll(home, settings):
+    return lambda: poll_weather_model(home, settings, utc_now())
+
+
+def test_the_first_poll_brings_the_run_and_the_past_days(home, settings, poll, query):
+    with pytest.raises(NotEnoughDataError):
+        forecast_is_due(home, settings, utc_now())
+    poll()
+    assert query(RUNS) == [(to_stored(RUN), to_stored(RUN + timedelta(minutes=85)), 49)]
+    assert query(STITCHED) == [(240, to_stored(RUN + HOUR))]
+    for time, temperature in query("SELECT valid_time, temperature_2m FROM model_rows WHERE run_time IS NOT NULL"):
+        assert temperature == pytest.approx(modelled(RUN, from_stored(time)), abs=1e-4)
+    assert forecast_is_due(home, settings, utc_now())
+
+
+def test_a_run_is_fetched_and_stored_once(poll, meteo, travel, query):
+    for _ in range(4):
+        poll()
+        travel.shift(HOUR)
+    assert [request.query["run"] for request in meteo.asked("run")] == ["2026-10-13T09:00", "2026-10-13T12:00"]
+    assert len(meteo.asked("live")) == 1
+    assert [hours for *_, hours in query(RUNS)] == [49, 49]
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        refusal("The requested model run is not available."),
+        refusal("Your plan is too low", 403),
+        Reply("Unexpected error while streaming data: timeout"),
+        Reply("", 503),
+        Reply({"hourly": {"time": ["2026-10-13T09:00"], "temperature_2m": [None]}}),
+    ],
+)
+def test_the_live_api_stands_in_for_the_run(poll, meteo, travel, query, reply):
+    meteo.spoil("run", reply)
+    poll()
+    fetched = to_stored(utc_now())
+    meteo.spoil(None, None)
+    travel.shift(HOUR)
+    poll()
+    assert query(RUNS) == [(to_stored(RUN), fetched, 47)]
+
+
+def test_a_run_that_was_only_just_announced_is_not_named_for_live_rows(poll, meteo, travel, query):
+    travel.move_to(RUN + timedelta(minutes=88))
+    meteo.spoil("run", Reply("", 503))
+    poll()
+    assert query(RUNS) == [(None, to_stored(utc_now()), 48)]
+
+
+@pytest.mark.parametrize(
+    "meta",
+    [Reply("", 404), Reply({}), Reply({"last_run_initialisation_time": 10**9, "last_run_availability_time": 10**9})],
+)
+def test_without_a_current_meta_each_run_is_still_stored_once(poll, meteo, travel, query, meta):
+    meteo.spoil("meta", meta)
+    began = to_stored(utc_now())
+    for _ in range(4):
+        poll()
+        travel.shift(HOUR)
+    assert query(RUNS) == [(None, began, 47), (None, began + 3 * HOUR, 47)]
+    assert query(STITCHED)[0][1] < began + 3 * HOUR
+
+
+def test_a_rate_limit_is_not_tried_on_another_host(poll, meteo):
+    meteo.spoil("run", refusal("Hourly API request limit exceeded.", 429))
+    with pytest.raises(ThrottledError):
+        poll()
+    assert not meteo.asked("live")
+
+
+def test_a_variable_that_is_null_throughout_stays_missing_and_is_named(home, settings, poll, meteo, query, caplog):
+    meteo.lacking = {"cloud_cover"}
+    with caplog.at_level("INFO"):
+        poll()
+    assert query("SELECT count(cloud_cover), min(wind_speed_10m) FROM model_rows") == [(0, 2)]
+    assert "without cloud_cover" in caplog.text
+    assert forecast_is_due(home, settings, utc_now())
+
+
+def test_no_temperatures_is_an_error(poll, meteo):
+    meteo.lacking = {"temperature_2m"}
+    with pytest.raises(ServiceError, match="no ICON-D2 temperatures"):
+        poll()
+
+
+def test_hours_are_unbroken_across_a_clock_change(poll, meteo, travel, query):
+    travel.move_to(datetime(2026, 10, 26, 11, 2, tzinfo=UTC))
+    poll()
+    for time, temperature in query("SELECT valid_time, temperature_2m FROM model_rows WHERE available_at IS NULL"):
+        run = from_stored(time) - time.hour % 3 * HOUR
+        assert temperature == pytest.approx(modelled(run, from_stored(time)), abs=1e-4)
+    assert not any("timezone" in request.query for request in meteo.requests)
+
+
+def test_outside_the_area_another_model_takes_over(home, poll, meteo, query, caplog):
+    home.config.write_text("# Mine.\n" + home.config.read_text())
+    meteo.models = {"ncep_hrrr_conus", "ecmwf_ifs"}
+    poll()
+    assert "ICON-D2 does not cover this place. Using HRRR" in caplog.text
+    assert load_settings(home).model_label == "HRRR"
+    assert home.config.read_text().startswith("# Mine.\n")
+    assert query("SELECT DISTINCT model FROM model_rows") == [("ncep_hrrr_conus",)]
+
+
+def test_a_serving_model_is_not_dropped_for_a_bad_reply(home, poll, meteo, travel):
+    poll()
+    travel.shift(3 * HOUR)
+    meteo.models.remove("icon_d2")
+    with pytest.raises(NotCoveredError):
+        poll()
+    assert load_settings(home).forecast.model == "icon_d2"
+
+
+def test_a_clock_that_is_ahead_stores_no_coming_hour_as_stitched(home, settings, meteo, query):
+    meteo.spoil("meta", Reply("", 404))
+    poll_weather_model(home, settings, utc_now() + 10 * HOUR)
+    assert query(STITCHED)[0][1] < to_stored(utc_now())
+
+
+def test_a_clock_that_is_behind_gets_no_rows_and_no_forecast(home, settings, poll):
+    poll()
+    for job in (poll_weather_model, forecast_is_due):
+        with pytest.raises(ClockBehindError):
+            job(home, settings, utc_now() - 5 * HOUR)

@@ -1,0 +1,90 @@
+import socket
+import subprocess
+import sys
+import textwrap
+import time
+from datetime import UTC, datetime
+
+import pytest
+
+from microcast.core.forecast import Forecast, ForecastHour
+from microcast.core.series import Series
+from microcast.core.times import HOUR
+from microcast.store.database import writing
+from microcast.store.forecasts import add_forecasts
+from microcast.store.readings import add_readings
+
+PRELUDE = """
+import os, sys, time, duckdb
+from microcast.core.home import Home
+from microcast.store.database import reading, writing
+home = Home.locate()
+"""
+
+
+@pytest.fixture
+def spawn(home):
+    """Run a script beside the test, with `home`, `reading` and `writing` at hand, and wait for its first line."""
+    children = []
+
+    def start(script):
+        command = [sys.executable, "-u", "-c", PRELUDE + textwrap.dedent(script)]
+        child = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+        children.append(child)
+        child.first_line = child.stdout.readline().strip()
+        assert child.first_line
+        return child
+
+    yield start
+    for child in children:
+        with child:
+            child.kill()
+
+
+@pytest.fixture
+def eventually():
+    def wait(condition):
+        deadline = time.monotonic() + 60
+        while not (result := condition()):
+            assert time.monotonic() < deadline, "it never happened"
+            time.sleep(0.02)
+        return result
+
+    return wait
+
+
+@pytest.fixture
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+@pytest.fixture
+def evening():
+    """18:00 on Friday 10 April in the garden."""
+    return datetime(2026, 4, 10, 16, tzinfo=UTC)
+
+
+@pytest.fixture
+def issue(home):
+    """Store forecasts with a band of ±1 °C, 2 °C colder than the weather model. `weather` maps a time to °C."""
+
+    def store(weather, *origins):
+        def forecast(origin):
+            times = [origin + lead * HOUR for lead in range(1, 13)]
+            hours = [ForecastHour(at, *(weather(at) + offset for offset in (0, -1, 1, 2))) for at in times]
+            return Forecast(origin, origin, "icon_d2", "blend", "1", False, False, 0, {"decay": 1}, tuple(hours))
+
+        with writing(home) as db:
+            add_forecasts(db, [forecast(origin) for origin in origins])
+
+    return store
+
+
+@pytest.fixture
+def measure(home):
+    def store(weather, *times):
+        with writing(home) as db:
+            add_readings(db, Series.from_records((at, {"temperature": weather(at), "humidity": 70}) for at in times))
+
+    return store
