@@ -1,10 +1,32 @@
-"""Where the sun stands, for whole arrays of times at once."""
+"""The dew point and the position of the sun."""
+
+from typing import TypeVar, cast
 
 import numpy as np
 
 from microcast.core.series import Floats, Stamps
 
 _J2000 = np.datetime64("2000-01-01T12:00:00")
+
+# Sonntag's constants for the Magnus formula over water, which hold from -45 to 60 °C. The second is in °C.
+_MAGNUS_A, _MAGNUS_B = 17.62, 243.12
+
+Numbers = TypeVar("Numbers", float, Floats)
+
+
+def dew_point(temperature: Numbers, humidity: Numbers) -> Numbers:
+    """The dew point in °C, from °C and %. It is NaN unless the humidity is above 0.
+
+    By the Magnus formula, it is B g / (A - g), where g = ln(humidity / 100) + A temperature / (B + temperature).
+    """
+    gamma = np.log(np.where(humidity > 0, humidity, np.nan) / 100) + _MAGNUS_A * temperature / (_MAGNUS_B + temperature)
+    return cast(Numbers, _MAGNUS_B * gamma / (_MAGNUS_A - gamma))
+
+
+def relative_humidity(temperature: Numbers, dew_point: Numbers) -> Numbers:
+    """The inverse of `dew_point`, in %. It exceeds 100 if the dew point is above the temperature."""
+    exponent = dew_point / (_MAGNUS_B + dew_point) - temperature / (_MAGNUS_B + temperature)
+    return cast(Numbers, 100 * np.exp(_MAGNUS_A * exponent))
 
 
 def solar_angles(times: Stamps, longitude: float) -> tuple[Floats, Floats]:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from microcast.core.physics import dew_point
 from microcast.core.series import Floats, Integers, Series, windows
 
 _HOURS_CARRIED = 6
@@ -16,7 +17,7 @@ def recent_hours(station: Series, issues: Integers, count: int, level: Floats) -
     )
     variables = [
         temperature,
-        _dew_point(temperature, humidity),
+        dew_point(temperature, humidity.clip(1)),
         _change(temperature, 1),
         humidity,
         # Against the last month's, since a console may report it at its own height or at sea level.
@@ -39,12 +40,6 @@ def _carried_forward(values: Floats) -> Floats:
     rows = np.arange(len(values))
     newest: Integers = np.maximum.accumulate(np.where(np.isnan(values), 0, rows))
     return np.where(rows - newest <= _HOURS_CARRIED, values[newest], np.nan)
-
-
-def _dew_point(temperature: Floats, humidity: Floats) -> Floats:
-    """By the Magnus formula."""
-    gamma = np.log(humidity.clip(1) / 100) + 17.62 * temperature / (243.12 + temperature)
-    return np.asarray(243.12 * gamma / (17.62 - gamma))
 
 
 def _change(values: Floats, hours: int) -> Floats:
