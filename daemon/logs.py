@@ -6,15 +6,15 @@ import sys
 import threading
 import time
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 from typing import TextIO
-from urllib.parse import quote, quote_plus
 
 from microcast.core.errors import NotEnoughDataError
 from microcast.core.home import Home
+from microcast.core.secrets import without_secrets as without_secrets
 
 LARGEST_BYTES = 1_000_000
 OLDER_FILES = 3
@@ -22,13 +22,6 @@ OLDER_FILES = 3
 
 def log_path(home: Home) -> Path:
     return home.logs / "daemon.log"
-
-
-def without_secrets(text: str, secrets: Iterable[str]) -> str:
-    spellings = {spelling for secret in secrets for spelling in (secret, quote(secret, safe=""), quote_plus(secret))}
-    for spelling in sorted(spellings, key=len, reverse=True):
-        text = text.replace(spelling, "***")
-    return text
 
 
 class _Formatter(logging.Formatter):
@@ -41,7 +34,7 @@ class _Formatter(logging.Formatter):
 
 
 def start_logging(home: Home, secrets: list[str], *, to_terminal: bool) -> None:
-    """Libraries are heard from warnings up, and pass through the same cleaning."""
+    """Libraries' warnings and errors are logged too, and keys are struck from them as well."""
     home.logs.mkdir(parents=True, exist_ok=True)
     handlers: list[logging.Handler] = [
         RotatingFileHandler(log_path(home), maxBytes=LARGEST_BYTES, backupCount=OLDER_FILES, encoding="utf-8")

@@ -1,7 +1,8 @@
-"""Keeping within a service's rate limits. The count is on disk, since the daemon and commands share one key."""
+"""Keeping within a service's rate limits. The count is on disk, since the daemon and commands share it."""
 
 import time
 from collections.abc import Sequence
+from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,54 +13,83 @@ from microcast.core.errors import ThrottledError
 from microcast.core.files import write_atomically
 
 LONGEST_PAUSE_SECONDS = 60
-"""A longer wait is the scheduler's to make."""
+"""A longer wait raises an error, so that the scheduler can do other work meanwhile."""
 BACKFILL_SHARE = 0.5
-"""Of an hourly or daily limit. The rest is kept for polling."""
+"""How much of an hourly or daily limit a backfill may use. The rest is kept for polling."""
 
-_TIMES = TypeAdapter(list[float])
+Sent = list[tuple[float, float]]
+"""The Unix time and the weight of each request, oldest first."""
+
+_Stored = list[tuple[float, float] | float] | dict[str, float]
+_FILE: TypeAdapter[_Stored] = TypeAdapter(_Stored)
 
 
 class Limit(NamedTuple):
-    requests: int
+    requests: float
     seconds: float
+    resets: bool = False
+    """Whether the count starts again on the minute, the hour or the UTC day. Otherwise its window slides."""
+
+    def counts(self, then: float, now: float) -> bool:
+        # A time ahead of the clock is left from before the clock was set back, and must not block until it catches up.
+        return then // self.seconds == now // self.seconds if self.resets else now - self.seconds < then <= now
+
+    def seconds_to_reset(self, now: float) -> float:
+        return self.seconds - now % self.seconds
+
+    def wait(self, sent: Sent, weight: float, now: float) -> float:
+        """The seconds until there is room for a request of this weight."""
+        counted = [request for request in sent if self.counts(request[0], now)]
+        totals = list(accumulate((used for _, used in counted), initial=0.0))
+        if (excess := totals[-1] + weight - self.requests) <= 0:
+            return 0
+        if self.resets:
+            return self.seconds_to_reset(now)
+        expiring = (then for (then, _), freed in zip(counted, totals[1:], strict=True) if freed >= excess)
+        return next(expiring, now) + self.seconds - now
 
 
-class Allowance:
+class RateLimiter:
     def __init__(self, service: str, path: Path, limits: Sequence[Limit]) -> None:
-        self._service = service
-        self._path = path
-        self._limits = limits
+        self._service, self._path, self._limits = service, path, limits
+
+    def try_take(self, weight: float, now: float) -> tuple[float, Limit] | None:
+        """Count a request if every limit has room for it. Otherwise give the longest wait, and the limit behind it."""
+        with FileLock(self._path.with_suffix(".lock")):
+            sent = self._sent(now)
+            wait, limit = max(((each.wait(sent, weight, now), each) for each in self._limits), key=lambda pair: pair[0])
+            if wait > 0:
+                return wait, limit
+            write_atomically(self._path, _FILE.dump_json([*sent, (now, weight)]))
+            return None
 
     def take(self) -> None:
         """Count one request, after a pause if it would come too soon."""
-        while self._limits:
-            with FileLock(self._path.with_suffix(".lock")):
-                sent = self._sent()
-                wait = _wait(sent, self._limits)
-                if wait <= 0:
-                    write_atomically(self._path, _TIMES.dump_json([*sent, time.time()]))
-                    return
-            if wait > LONGEST_PAUSE_SECONDS:
-                raise self._used_up(wait)
-            time.sleep(wait)
+        while self._limits and (refusal := self.try_take(1, time.time())):
+            if refusal[0] > LONGEST_PAUSE_SECONDS:
+                raise self._used_up(refusal[0])
+            time.sleep(refusal[0])
 
     def keep_reserve(self) -> None:
-        """Refuse a request for old history once it would eat into the share of polling."""
-        for most, seconds in self._limits:
+        """Refuse a request for old history once it would use the share that is kept for polling."""
+        now = time.time()
+        for most, seconds, _ in self._limits:
             share = int(most * BACKFILL_SHARE)
-            if seconds > LONGEST_PAUSE_SECONDS and _wait(sent := self._sent(), [Limit(share, seconds)]) > 0:
-                # Until there is room for a good stretch of history, and not for one request.
-                raise self._used_up(_wait(sent, [Limit(share * 3 // 4, seconds)]))
+            if seconds > LONGEST_PAUSE_SECONDS and Limit(share, seconds).wait(sent := self._sent(now), 1, now) > 0:
+                # Wait until a quarter of the share is free, so that the backfill does not stop again at once.
+                raise self._used_up(Limit(share * 3 // 4, seconds).wait(sent, 1, now))
 
-    def _sent(self) -> list[float]:
+    def _sent(self, now: float) -> Sent:
         try:
-            sent = _TIMES.validate_json(self._path.read_bytes())
+            stored = _FILE.validate_json(self._path.read_bytes())
         except (FileNotFoundError, ValidationError):
             return []
-        # Times ahead of the clock are left from before it was set back, and would block until it caught up.
-        now = time.time()
-        longest = max(limit.seconds for limit in self._limits)
-        return [then for then in sent if now - longest < then <= now]
+        # Version 0.1.0 stored bare times, or else a total for each limit's current window, longest first.
+        if isinstance(stored, dict):
+            windows = zip(self._limits, stored.items(), [*list(stored.values())[1:], 0], strict=False)
+            stored = [(int(name.split()[1]) * limit.seconds, total - inner) for limit, (name, total), inner in windows]
+        sent = [request if isinstance(request, tuple) else (request, 1) for request in stored]
+        return [request for request in sent if any(limit.counts(request[0], now) for limit in self._limits)]
 
     def _used_up(self, wait: float) -> ThrottledError:
         return ThrottledError(
@@ -67,8 +97,3 @@ class Allowance:
             f"Try again in {wait // 60 + 1:.0f} min; what has been fetched is kept.",
             retry_after=wait,
         )
-
-
-def _wait(sent: list[float], limits: Sequence[Limit]) -> float:
-    free_at = [sent[-most] + seconds for most, seconds in limits if len(sent) >= most]
-    return max(free_at, default=0) - time.time()

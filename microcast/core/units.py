@@ -1,13 +1,15 @@
-"""From the units that stations send to the metric ones that are stored."""
+"""The one table of unit factors, between the metric units that are stored and all others."""
 
 import unicodedata
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from microcast.core.errors import MicrocastError
-from microcast.core.series import Floats
 from microcast.core.variables import STATION_VARIABLES
 
-Amounts = TypeVar("Amounts", float, Floats)
+if TYPE_CHECKING:  # Light commands use this module, and must not load numpy.
+    from microcast.core.series import Floats
+
+Amounts = TypeVar("Amounts", float, "Floats")
 
 # Stored unit -> (scale, offset) -> spellings, as `_plain` leaves them. Metric = value * scale + offset.
 _SPELLINGS: dict[str, dict[tuple[float, float], tuple[str, ...]]] = {
@@ -52,10 +54,22 @@ def conversion(variable: str, unit: str) -> tuple[float, float] | None:
     return next((factor for factor, spellings in factors.items() if _plain(unit) in spellings), None)
 
 
-def to_metric(variable: str, unit: str, values: Amounts) -> Amounts:
+def _known_conversion(variable: str, unit: str) -> tuple[float, float]:
     if (factor := conversion(variable, unit)) is None:
         raise UnknownUnitError(
             f"{unit!r} is not a known unit of {variable.replace('_', ' ')}.",
             f"Set the station to {STATION_VARIABLES[variable]}.",
         )
-    return values * factor[0] + factor[1]
+    return factor
+
+
+def to_metric(variable: str, unit: str, values: Amounts) -> Amounts:
+    scale, offset = _known_conversion(variable, unit)
+    return values * scale + offset
+
+
+def from_metric_factors(variable: str, unit: str) -> tuple[float, float]:
+    """The scale and offset for display: the value in `unit` is metric * scale + offset."""
+    scale, offset = _known_conversion(variable, unit)
+    # Rounding gives exactly 1.8 and 32 for Fahrenheit.
+    return round(1 / scale, 14), round(-offset / scale, 12)

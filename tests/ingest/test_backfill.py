@@ -8,13 +8,14 @@ from typer.testing import CliRunner
 
 from microcast.cli import backfill as command
 from microcast.core.errors import MalformedReplyError, NotEnoughDataError
+from microcast.core.rate_limits import Limit
 from microcast.core.series import Series
 from microcast.core.times import DAY, HOUR, Span, floor_hour, from_stored, pieces, to_stored, utc_now, without
 from microcast.ingest.backfill import readings
 from microcast.ingest.backfill.models import RUNS, STITCHED
 from microcast.ingest.backfill.readings import READINGS
 from microcast.ingest.backfill.stage import work_through
-from microcast.ingest.openmeteo import allowance
+from microcast.ingest.openmeteo.client import LIMITS
 from microcast.ingest.polls import poll_station, poll_weather_model
 from microcast.store.database import writing
 from microcast.store.readings import add_readings
@@ -142,8 +143,8 @@ def test_one_broken_run_does_not_block_older_ones_but_a_broken_service_is_report
 
 
 def test_the_command_waits_for_the_minute_and_stops_for_the_hour(settings, meteo, backfill, monkeypatch):
-    monkeypatch.setitem(allowance.LIMITS, "Minutely", allowance.Limit(60, 11))
-    monkeypatch.setitem(allowance.LIMITS, "Hourly", allowance.Limit(3600, 27))
+    monkeypatch.setitem(LIMITS, "Minutely", Limit(0.8 * 11, 60, resets=True))
+    monkeypatch.setitem(LIMITS, "Hourly", Limit(0.8 * 27, 3600, resets=True))
     result = backfill()
     assert [request.at.minute for request in meteo.asked("run")] == 4 * [2] + 4 * [3] + 2 * [4]
     assert "10 new runs, unfinished" in result.stdout

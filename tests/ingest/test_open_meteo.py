@@ -10,9 +10,8 @@ from hypothesis import strategies as st
 from microcast.core.errors import MalformedReplyError, ServiceError, ThrottledError, UnauthorisedError
 from microcast.core.times import utc_now
 from microcast.ingest import openmeteo as nwp
-from microcast.ingest.openmeteo.allowance import AllowanceSpentError, request_weight, spend
 from microcast.ingest.openmeteo.client import NotCoveredError, OpenMeteo, RunUnavailableError
-from microcast.ingest.openmeteo.hourly import ModelSource, parse_hourly
+from microcast.ingest.openmeteo.hourly import AllowanceSpentError, ModelSource, parse_hourly, request_weight, spend
 from microcast.ingest.openmeteo.runs import announced_run
 from tests.support.services import Reply, refusal
 

@@ -9,7 +9,7 @@ import pytest
 import time_machine
 from werkzeug import Response
 
-from microcast.core import rate_limits as allowance
+from microcast.core import rate_limits
 from microcast.ingest.stations import open_station
 from tests.support.station_services import SERVICES
 
@@ -19,7 +19,7 @@ def clock(monkeypatch):
     """Stands still just after the clocks went back, and jumps ahead where a rate limit would make a client sleep."""
     with time_machine.travel(datetime(2026, 10, 26, 12, 2, tzinfo=UTC), tick=False) as traveller:
         fast = SimpleNamespace(time=time.time, sleep=lambda seconds: traveller.shift(seconds + 0.001))
-        monkeypatch.setattr(allowance, "time", fast)
+        monkeypatch.setattr(rate_limits, "time", fast)
         yield traveller
 
 

@@ -8,9 +8,8 @@ from microcast.core.errors import ServiceError
 from microcast.core.home import Home
 from microcast.core.series import to_stamp
 from microcast.core.times import DAY, HOUR, Span, merged, midnight, pieces, utc_now
-from microcast.ingest.openmeteo.allowance import AllowanceSpentError
 from microcast.ingest.openmeteo.client import NotCoveredError
-from microcast.ingest.openmeteo.hourly import ModelSource
+from microcast.ingest.openmeteo.hourly import AllowanceSpentError, ModelSource
 from microcast.store import gaps
 from microcast.store.database import reading, writing
 from microcast.store.model_rows import add_model_rows, has_model_rows

@@ -1,4 +1,4 @@
-"""Open-Meteo's hosts, and its many ways of saying no."""
+"""Open-Meteo's hosts, and the errors that its refusals become."""
 
 import json
 import re
@@ -11,13 +11,21 @@ import requests
 
 from microcast.core.errors import ServiceError, ThrottledError, UnauthorisedError
 from microcast.core.http import Client, retry_after
+from microcast.core.rate_limits import Limit
+from microcast.core.secrets import without_secrets
 from microcast.core.times import utc_now
-from microcast.ingest.openmeteo.allowance import LIMITS, seconds_to_reset
 
 Host = Literal["api", "single-runs-api", "historical-forecast-api", "archive-api", "geocoding-api"]
 Parameters = Mapping[str, str | int | float]
 
 SERVICE = "Open-Meteo"
+
+# The free limits, named as in the service's refusals. Bulk downloads get 80 % of each, which leaves room for the
+# hourly poll and for others behind the same router, and keeps a month under 300,000.
+LIMITS = {
+    name: Limit(0.8 * weight, seconds, resets=True)
+    for name, weight, seconds in (("Daily", 10_000, 86400), ("Hourly", 5000, 3600), ("Minutely", 600, 60))
+}
 
 _KEY_REMEDY = "Check [forecast] api_key. Past runs and archives need the Professional plan; home use needs no key."
 _BARE_NAN = re.compile(r"(?<=[:\[,])\s*-?nan(?=\s*[,\]}])")
@@ -60,7 +68,7 @@ class OpenMeteo:
         with suppress(ValueError, RecursionError):
             body = json.loads(_BARE_NAN.sub("null", text))
         if isinstance(body, dict) and body.get("error"):
-            self._refuse(reply, str(body.get("reason")), now or utc_now())
+            self._raise_refusal(reply, str(body.get("reason")), now or utc_now())
         client.check(reply)
         if isinstance(body, dict):
             return body
@@ -69,9 +77,8 @@ class OpenMeteo:
             raise RunUnavailableError
         raise client.malformed("it broke off" if "error while streaming" in text else "it is not a JSON object")
 
-    def _refuse(self, reply: requests.Response, reason: str, now: datetime) -> None:
-        if self._api_key:
-            reason = reason.replace(self._api_key, "***")
+    def _raise_refusal(self, reply: requests.Response, reason: str, now: datetime) -> None:
+        reason = without_secrets(reason, [self._api_key])
         said = f"Open-Meteo answered with status {reply.status_code}: {' '.join(reason.split())[:200].rstrip('.')}."
         if reason.startswith("No data is available for this location"):
             raise NotCoveredError
@@ -79,7 +86,7 @@ class OpenMeteo:
             raise RunUnavailableError
         if reply.status_code == 429:
             period = next((name for name in LIMITS if reason.startswith(name)), "Minutely")
-            pause = retry_after(reply) or seconds_to_reset(period, now)
+            pause = retry_after(reply) or LIMITS[period].seconds_to_reset(now.timestamp())
             raise ThrottledError(said, "Try again later.", retry_after=pause)
         if reply.status_code in (401, 403) or "api key" in reason.lower():
             raise UnauthorisedError(said, _KEY_REMEDY)

@@ -7,13 +7,35 @@ from typing import Any
 import numpy as np
 
 from microcast.config import Settings
+from microcast.core.errors import ThrottledError
 from microcast.core.home import Home
 from microcast.core.http import expecting_documented_reply
+from microcast.core.rate_limits import RateLimiter
 from microcast.core.series import ModelRows, Series, to_stamp
+from microcast.core.units import to_metric
 from microcast.core.variables import MODEL_VARIABLES
 from microcast.core.weather_models import WEATHER_MODELS
-from microcast.ingest.openmeteo.allowance import request_weight, spend
-from microcast.ingest.openmeteo.client import SERVICE, Host, NotCoveredError, OpenMeteo, Parameters
+from microcast.ingest.openmeteo.client import LIMITS, SERVICE, Host, NotCoveredError, OpenMeteo, Parameters
+
+
+class AllowanceSpentError(ThrottledError):
+    """microcast itself paused to stay within the limits. The service has not failed."""
+
+
+def request_weight(variables: int, days: float) -> float:
+    return max(1, variables / 10 * max(1, days / 14))
+
+
+def spend(home: Home, weight: float, now: datetime) -> None:
+    """Count a request that is about to be made, or refuse it until the counter that it would overrun resets."""
+    limiter = RateLimiter(SERVICE, home.state / "open-meteo.json", list(LIMITS.values()))
+    if refusal := limiter.try_take(weight, now.timestamp()):
+        period = next(name for name, limit in LIMITS.items() if limit == refusal[1])
+        raise AllowanceSpentError(
+            f"Open-Meteo's {period.lower()} allowance is used up.",
+            "What was fetched is kept; try again later for the rest.",
+            retry_after=refusal[0],
+        )
 
 
 class ModelSource:
@@ -27,7 +49,7 @@ class ModelSource:
         self._site = settings.site
 
     def reserve(self, home: Home, days: float, now: datetime) -> None:
-        """To be called before each request of a bulk download."""
+        """Call this before each request of a bulk download. A paid plan has no limit to keep."""
         if self._is_free:
             spend(home, request_weight(len(MODEL_VARIABLES), days), now)
 
@@ -76,5 +98,5 @@ def parse_hourly(body: Mapping[str, Any]) -> Series:
     for name, column in values.items():
         column[np.isinf(column)] = np.nan
         if units.get(name) == "km/h":
-            column /= 3.6
+            column[:] = to_metric("wind_speed", "km/h", column)
     return Series(time, values)

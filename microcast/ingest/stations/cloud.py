@@ -10,7 +10,7 @@ from microcast.config import Settings
 from microcast.core.errors import ServiceError, ThrottledError, UnauthorisedError
 from microcast.core.home import Home
 from microcast.core.http import Client, Parameters
-from microcast.core.rate_limits import Allowance, Limit
+from microcast.core.rate_limits import Limit, RateLimiter
 from microcast.core.times import DAY, utc_now
 from microcast.ingest.stations.station import Station
 
@@ -24,16 +24,16 @@ class Cloud(Station):
         self.key = self.config.api_key.get_secret_value()
         self.key_remedy = f"Check the keys under [station], or run `microcast init`. {self.source.where}"
         self.client = Client(self.source.label, self.config.base_url or self.url, key_remedy=self.key_remedy)
-        self.allowance = Allowance(self.source.label, home.state / f"{self.config.source}-requests.json", self.limits)
+        self.limiter = RateLimiter(self.source.label, home.state / f"{self.config.source}-requests.json", self.limits)
 
     def _windows(self, start: datetime, end: datetime) -> Iterator[tuple[datetime, datetime]]:
         for first, last in super()._windows(start, end):
             if first < utc_now() - DAY:
-                self.allowance.keep_reserve()
+                self.limiter.keep_reserve()
             yield first, last
 
     def request(self, path: str, params: Parameters = None, headers: Mapping[str, str] | None = None) -> Response:
-        self.allowance.take()
+        self.limiter.take()
         return self.client.request(path, params, headers=headers)
 
     def get(self, path: str, params: Parameters = None, headers: Mapping[str, str] | None = None) -> Any:

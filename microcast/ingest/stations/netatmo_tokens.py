@@ -39,7 +39,7 @@ def access_token(cloud: Cloud, *, refused: str = "") -> str:
 
 def _refresh(cloud: Cloud, token: str) -> Any:
     # This writes a file, so a full disk stops the refresh before the token is spent.
-    cloud.allowance.take()
+    cloud.limiter.take()
     form = {
         "grant_type": "refresh_token",
         "refresh_token": token,

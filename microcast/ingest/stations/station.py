@@ -11,6 +11,7 @@ from microcast.config import Settings
 from microcast.core.errors import ConfigError, MicrocastError
 from microcast.core.home import Home
 from microcast.core.http import expecting_documented_reply
+from microcast.core.secrets import without_secrets
 from microcast.core.series import Series, to_stamp
 from microcast.core.station_sources import SOURCES
 from microcast.core.times import DAY, HOUR, utc_now
@@ -49,7 +50,7 @@ class Station(ABC):
 
     def latest(self, now: datetime | None = None) -> Series:
         """The newest readings. Empty while the station is offline."""
-        with self._guarded():
+        with self._safe_errors():
             return self._latest(now or utc_now())
 
     def history(self, start: datetime, end: datetime) -> Iterator[Series]:
@@ -57,12 +58,12 @@ class Station(ABC):
         if self.history_limit is not None:
             start = max(start, utc_now() - self.history_limit)
         for first, last in self._windows(start.astimezone(UTC), end.astimezone(UTC)):
-            with self._guarded():
+            with self._safe_errors():
                 chunk = self._between(first, last)
             yield chunk.take((chunk.time >= to_stamp(start)) & (chunk.time <= to_stamp(end)))
 
     def devices(self) -> list[Device]:
-        with self._guarded():
+        with self._safe_errors():
             return self._devices()
 
     @cached_property
@@ -107,14 +108,12 @@ class Station(ABC):
         return self.span
 
     @contextmanager
-    def _guarded(self) -> Iterator[None]:
+    def _safe_errors(self) -> Iterator[None]:
         """No source quotes a service's error text. Some quote a unit or a serial number, so keys are struck out."""
         try:
             with expecting_documented_reply(self.source.label):
                 yield
         except MicrocastError as error:
-            for secret in self.settings.secrets():
-                if len(secret) > 5:  # Anything shorter is no service's key, and may be part of a word.
-                    error.cause = error.cause.replace(secret, "…")
+            error.cause = without_secrets(error.cause, self.settings.secrets())
             error.args = error.cause, error.remedy
             raise error from None

@@ -9,6 +9,7 @@ from microcast.core.errors import UnauthorisedError
 from microcast.core.rate_limits import Limit
 from microcast.core.series import Series, Values
 from microcast.core.times import DAY, from_epoch
+from microcast.core.units import to_metric
 from microcast.ingest.stations.cloud import Cloud
 from microcast.ingest.stations.fields import Fields, held, listed, number, read_fields
 from microcast.ingest.stations.station import SECOND, Device
@@ -36,7 +37,7 @@ FIELDS: Fields = {
     "rain_counter": ("mm", "rain_day_mm", "rainfall_daily_mm", "rainfall_day_mm"),
 }
 BAROMETER_FIELDS: Fields = {"pressure": ("inHg", "bar_sea_level", "bar_absolute")}
-NO_SENSOR_BELOW = (-98 - 32) / 1.8
+NO_SENSOR_BELOW = to_metric("temperature", "°F", -98.0)
 
 Sensor = dict[str, Any]
 

@@ -113,7 +113,7 @@ def damaged(node):
 
 def test_no_damage_to_a_reply_gives_a_traceback_or_shows_a_key(station, source, server):
     opened = station(source)
-    opened.allowance.take = lambda: None
+    opened.limiter.take = lambda: None
     good = SERVICES[source].answer
     refused = 0
     for call in (opened.latest, lambda: list(opened.history(utc_now() - HOUR / 12, utc_now()))):

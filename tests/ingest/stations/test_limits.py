@@ -11,33 +11,46 @@ from werkzeug import Response
 
 from microcast.core import http as web
 from microcast.core.errors import MalformedReplyError, ServiceError, ThrottledError
-from microcast.core.rate_limits import Allowance, Limit
+from microcast.core.rate_limits import Limit, RateLimiter
 from microcast.core.times import DAY, utc_now
 
 
 def test_requests_are_paced_across_processes(clock, tmp_path):
     sent = []
     for _ in range(10):
-        Allowance("A cloud", tmp_path / "sent.json", [Limit(3, seconds=10)]).take()
+        RateLimiter("A cloud", tmp_path / "sent.json", [Limit(3, seconds=10)]).take()
         sent.append(time.time())
     assert all(later - earlier >= 10 for earlier, later in zip(sent, sent[3:], strict=False))
     assert sent[-1] - sent[0] < 31
 
 
 def test_daily_limit_refuses_until_it_has_passed_and_survives_a_clock_set_back(clock, tmp_path):
-    allowance = Allowance("A cloud", tmp_path / "sent.json", [Limit(1, seconds=86_400)])
-    allowance.take()
+    limiter = RateLimiter("A cloud", tmp_path / "sent.json", [Limit(1, seconds=86_400)])
+    limiter.take()
     clock.shift(3600)
     with pytest.raises(ThrottledError) as caught:
-        allowance.take()
+        limiter.take()
     assert caught.value.retry_after == pytest.approx(23 * 3600)
     clock.shift(-400 * DAY)
-    allowance.take()
+    limiter.take()
+
+
+def test_counts_stored_by_the_first_release_still_hold(tmp_path):
+    path, now = tmp_path / "sent.json", 86_400 + 7200 + 30
+    path.write_text(f"[{now - 4}, {now - 1}]")
+    assert RateLimiter("A cloud", path, [Limit(2, 10)]).try_take(1, now) == (6, Limit(2, 10))
+
+    path.write_text('{"Daily 1": 95, "Hourly 26": 8}')
+    daily, hourly = Limit(100, 86_400, resets=True), Limit(10, 3600, resets=True)
+    limiter = RateLimiter("A cloud", path, [daily, hourly])
+    assert limiter.try_take(6, now) == (86_400 - 7230, daily)
+    assert limiter.try_take(3, now) == (3570, hourly)
+    assert limiter.try_take(2, now) is None
 
 
 def test_backfill_leaves_requests_for_polling(station, server):
     opened = station("wunderground", Response(status=204))
-    opened.allowance = Allowance("A cloud", opened.home.state / "sent.json", [Limit(20, seconds=86_400)])
+    opened.limiter = RateLimiter("A cloud", opened.home.state / "sent.json", [Limit(20, seconds=86_400)])
     with pytest.raises(ThrottledError):
         list(opened.history(utc_now() - 100 * DAY, utc_now()))
     assert len(server.requests) == 10
