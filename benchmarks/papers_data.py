@@ -15,7 +15,8 @@ from microcast.config.document import render
 from microcast.core.files import write_atomically
 from microcast.core.home import Home
 from microcast.core.series import Series
-from microcast.ingest.files import import_forecasts, import_readings
+from microcast.ingest.files.forecasts import import_forecasts
+from microcast.ingest.files.run import import_readings
 
 _PLACE = ("latitude", "longitude", "elevation", "timezone")
 STATIONS = {

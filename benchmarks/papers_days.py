@@ -10,7 +10,7 @@ from microcast.config.outlook import DayNetworkSettings
 from microcast.core.times import utc_now
 from microcast.outlook.backtest import backtest_day
 from microcast.outlook.day import day_cases
-from microcast.outlook.day_networks import day_network
+from microcast.outlook.networks import day_network
 from microcast.outlook.record import load_record
 from microcast.scoring.metrics import mae
 

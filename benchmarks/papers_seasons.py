@@ -12,12 +12,11 @@ from microcast.outlook.calendar import SEASONS, season_of
 from microcast.outlook.cases import Cases
 from microcast.outlook.choice import choose
 from microcast.outlook.methods import methods_for
+from microcast.outlook.networks import cnn_lstm, weeks_network
 from microcast.outlook.ranges import RULES
 from microcast.outlook.stored import Range
 from microcast.outlook.weeks import weeks_cases
-from microcast.outlook.weeks_networks import weeks_network
 from microcast.outlook.year import arima, year_cases
-from microcast.outlook.year_network import cnn_lstm
 from microcast.scoring.metrics import mean, mse, rmse
 from microcast.tuning.outlooks import SPACES
 from microcast.tuning.problem import Figures, Period, Problem

@@ -8,7 +8,7 @@ import tomlkit
 from pydantic import SecretStr
 from pydantic.fields import FieldInfo
 
-from microcast.config.section import Section
+from microcast.config.sections import Section
 from microcast.config.settings import Settings
 
 _HEADING = """\

@@ -3,7 +3,7 @@ from typing import Literal
 
 from pydantic import Field, SecretStr, field_validator
 
-from microcast.config.section import Section
+from microcast.config.sections import Section
 from microcast.core.weather_models import WEATHER_MODELS
 
 

@@ -3,7 +3,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from microcast.config.section import Section
+from microcast.config.sections import Section
 
 MOST_DAYS = 30
 MOST_LAGS = 36

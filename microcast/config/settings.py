@@ -9,9 +9,15 @@ from pydantic import Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, SettingsError
 
 from microcast.config.forecast import ForecastSettings, MaximusSettings, TrainingSettings
-from microcast.config.integrations import AlertsSettings, ApiSettings, BackupSettings, MqttSettings
 from microcast.config.outlook import OutlookSettings
-from microcast.config.site import DisplaySettings, SiteSettings
+from microcast.config.sections import (
+    AlertsSettings,
+    ApiSettings,
+    BackupSettings,
+    DisplaySettings,
+    MqttSettings,
+    SiteSettings,
+)
 from microcast.config.station import StationSettings
 from microcast.core.errors import ConfigError
 from microcast.core.home import Home
@@ -53,13 +59,13 @@ class Settings(BaseSettings):
 
     @property
     def model_label(self) -> str:
-        """What stands wherever the weather model is named."""
+        """The weather model's name as the owner sees it."""
         label = WEATHER_MODELS[self.forecast.model].label
         return f"simulated {label}" if self.site.simulated else label
 
     @property
     def credit(self) -> str:
-        """To be shown wherever the weather model's data is."""
+        """The credit that must be shown with the weather model's data."""
         if self.site.simulated:
             return "Simulated station and weather model."
         provider = WEATHER_MODELS[self.forecast.model].provider

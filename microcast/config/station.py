@@ -4,7 +4,7 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field, SecretStr, field_validator
 
-from microcast.config.section import Section
+from microcast.config.sections import Section
 from microcast.core.station_sources import SOURCES
 
 

@@ -16,15 +16,15 @@ from urllib3.util import Retry
 from microcast.core.errors import MalformedReplyError, ServiceError, ThrottledError, UnauthorisedError
 
 TIMEOUT_SECONDS = (10, 40)
-"""To connect, and to wait for more of the reply."""
+"""How long to wait for a connection, and for each further part of the reply."""
 DEADLINE_SECONDS = 150.0
-"""For a whole request with its retries, however slowly the server drips."""
+"""The limit for a whole request with its retries, however slowly the server sends."""
 LARGEST_REPLY_BYTES = 64_000_000
-"""Unpacked. The largest documented reply, LI-COR's 100,000 values, has about 20 MB."""
+"""The limit after unpacking. The largest documented reply, LI-COR's 100,000 values, has about 20 MB."""
 
 Parameters = Mapping[str, str | int | float] | str | None
 
-# A long Retry-After is the scheduler's to honour: sleeping here would hold up a job.
+# The scheduler honours Retry-After, because sleeping here would hold up a job.
 RETRY = Retry(
     total=2, backoff_factor=0.25, status_forcelist=(502, 504), raise_on_status=False, respect_retry_after_header=False
 )
@@ -123,7 +123,7 @@ def _malformed(service: str, why: str) -> MalformedReplyError:
 
 @contextmanager
 def expecting_documented_reply(service: str) -> Iterator[None]:
-    """Around code that picks a reply apart. What it trips over is left unquoted, since a reply may echo the key."""
+    """Report a parsing error as a malformed reply. The error is not quoted, since a reply may echo the key."""
     try:
         yield
     except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError):

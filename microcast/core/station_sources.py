@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 
-class Source(NamedTuple):
+class StationSource(NamedTuple):
     label: str
     station: str = ""
-    """`module.Class` in this package. Empty where there is nothing to poll."""
+    """`module.Class` within `ingest.stations`. It is empty where there is nothing to poll."""
     needs: Mapping[str, str] = {}
     """The config keys that it cannot do without, each with the name that the service gives it."""
     where: str = ""
@@ -18,71 +18,71 @@ class Source(NamedTuple):
 
 
 SOURCES = {
-    "ecowitt": Source(
+    "ecowitt": StationSource(
         "Ecowitt",
         "ecowitt.Ecowitt",
         {"application_key": "Application Key", "api_key": "API Key"},
         "Create both keys at ecowitt.net, in your user profile.",
     ),
-    "wunderground": Source(
+    "wunderground": StationSource(
         "Weather Underground",
         "wunderground.Wunderground",
         {"api_key": "API key", "device": "Station ID"},
         "The key is at wunderground.com, under My Profile > Member Settings > API Keys.",
     ),
-    "ambient": Source(
+    "ambient": StationSource(
         "Ambient Weather",
         "ambient.Ambient",
         {"application_key": "Application Key", "api_key": "API Key"},
         "Create both keys at ambientweather.net, under Account.",
     ),
-    "weatherlink": Source(
+    "weatherlink": StationSource(
         "Davis WeatherLink",
         "weatherlink.WeatherLink",
         {"api_key": "API Key v2", "api_secret": "API Secret"},
         "Generate a v2 key at weatherlink.com, under Account.",
     ),
-    "tempest": Source(
+    "tempest": StationSource(
         "Tempest",
         "tempest.Tempest",
         {"api_key": "Personal access token"},
         "Create a token at tempestwx.com, under Settings > Data Authorizations.",
     ),
-    "netatmo": Source(
+    "netatmo": StationSource(
         "Netatmo",
         "netatmo.Netatmo",
         {"client_id": "Client ID", "client_secret": "Client secret", "refresh_token": "Refresh token"},
         "Create an app for microcast alone at dev.netatmo.com, and generate a token with the scope read_station.",
     ),
-    "licor": Source(
+    "licor": StationSource(
         "LI-COR Cloud",
         "licor.Licor",
         {"api_key": "API token", "device": "Logger serial number"},
         "Create a token at licor.cloud, under Data > API.",
     ),
-    "homeassistant": Source(
+    "homeassistant": StationSource(
         "Home Assistant",
         "homeassistant.HomeAssistant",
         {"base_url": "Address, such as http://homeassistant.local:8123", "api_key": "Long-lived access token"},
         "Create a long-lived access token in your Home Assistant profile, under Security.",
     ),
-    "weewx": Source(
+    "weewx": StationSource(
         "WeeWX",
         "weewx.Weewx",
         {"path": "Path of weewx.sdb"},
         "Its database is usually in /var/lib/weewx or ~/weewx-data/archive.",
     ),
-    "brightsky": Source(
+    "brightsky": StationSource(
         "Bright Sky",
         "brightsky.BrightSky",
         where="It serves the public stations of DWD, in Germany, and needs no key.",
         public=True,
         credit="Readings by DWD through Bright Sky.",
     ),
-    "push": Source(
+    "push": StationSource(
         "Uploads straight from the console",
         needs={"passkey": "MAC address, PASSKEY or upload password", "listen": "Address to listen on"},
         where="For Ecowitt and Ambient consoles, and any other that can send Wunderground uploads to a custom server.",
     ),
-    "none": Source("No station: imported files only"),
+    "none": StationSource("No station: imported files only"),
 }

@@ -10,9 +10,9 @@ class WeatherModel(NamedTuple):
     folder: str
     """Where Open-Meteo keeps its meta.json."""
     archived_run_hours: int
-    """Between the runs that Open-Meteo keeps, which is never less than 3."""
+    """The hours between the runs that Open-Meteo keeps. It is never less than 3."""
     delay_hours: int
-    """Assumed from a past run's start to its publication, which is not on record. Too long is the honest side."""
+    """The assumed time to publish a run. Overestimate: too short a delay leaks future data into backtests."""
     stitched_from: date
     runs_from: date = date(2026, 4, 2)
 

@@ -1,4 +1,4 @@
-"""What the daemon does, as plain functions. When it does them is its own business."""
+"""The daemon's polls, as plain functions. The daemon decides when to call them."""
 
 import logging
 from contextlib import suppress
@@ -45,7 +45,7 @@ def poll_station(home: Home, settings: Settings, now: datetime) -> None:
 
 def _store_latest(home: Home, station: Station, readings: Series, now: datetime) -> None:
     oldest = min(from_stamp(readings.time.min()), now)
-    # A service that gives one reading at a time has given all that polling can have since the poll before.
+    # If a service gives one reading at a time, that reading covers the time since the poll before.
     since = oldest - 1.5 * timedelta(minutes=station.config.poll_minutes)
     with writing(home) as db:
         resumed = not gaps.has_readings_from(db, oldest - HOUR)
@@ -71,7 +71,7 @@ def poll_weather_model(home: Home, settings: Settings, now: datetime) -> None:
 
 
 def move_to_covering_model(home: Home, settings: Settings, error: NotCoveredError, now: datetime) -> Settings:
-    """Write the best model for the place into the config. One that has been serving is not dropped for a bad reply."""
+    """Write the best model for the place into the config. A model that works is not dropped for one bad reply."""
     with reading(home) as db:
         is_serving = has_model_rows(db, settings.forecast.model, Span(now, now + DAY))
     if is_serving or (model := choose_model(settings)) == settings.forecast.model:
@@ -84,7 +84,7 @@ def move_to_covering_model(home: Home, settings: Settings, error: NotCoveredErro
 
 
 def forecast_is_due(home: Home, settings: Settings, now: datetime) -> bool:
-    """Only ever for the present hour. Raises what the forecaster would, to spare starting it."""
+    """Whether the present hour lacks a forecast. Raises the forecaster's errors early, to spare starting it."""
     with reading(home) as db:
         latest = latest_forecast(db, now)
         if latest and latest.origin == floor_hour(now):

@@ -13,9 +13,8 @@ from microcast.outlook.cases import Cases
 from microcast.outlook.choice import choose
 from microcast.outlook.day import QUANTITIES, in_order
 from microcast.outlook.methods import methods_for
-from microcast.outlook.neighbours import with_neighbours
 from microcast.outlook.ranges import RULES
-from microcast.outlook.record import load_record
+from microcast.outlook.record import load_record, with_neighbours
 from microcast.scoring.metrics import mae, mean
 
 

@@ -14,13 +14,11 @@ from microcast.core.times import DAY
 from microcast.outlook import day
 from microcast.outlook.calendar import Calendar
 from microcast.outlook.cases import Cases
-from microcast.outlook.choice import choose
+from microcast.outlook.choice import choose, describe_method, judge
 from microcast.outlook.extension import extend_if_short
-from microcast.outlook.neighbours import with_neighbours
 from microcast.outlook.ranges import RULES
-from microcast.outlook.record import Record, load_record
+from microcast.outlook.record import Record, load_record, with_neighbours
 from microcast.outlook.stored import Measured, Outlook, Point, Range, load_outlooks, save_outlook
-from microcast.outlook.verdict import describe_method, judge
 from microcast.store.database import reading
 from microcast.store.model_rows import load_model_rows
 
@@ -28,7 +26,7 @@ _PERIODS_SHOWN_BEFORE = {"day": 7, "weeks": 10, "year": 12}
 
 
 def current_outlook(home: Home, settings: Settings, name: Range, now: datetime) -> Outlook:
-    """The stored one while its data and settings still stand, which needs no torch. Otherwise a new one, stored."""
+    """Give the stored outlook, without loading torch, if data and settings are unchanged. Else make and store one."""
     record = live_record(home, settings, name, now)
     cases = record.cases(settings.outlook)
     record.require_enough(cases)

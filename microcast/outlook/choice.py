@@ -1,14 +1,17 @@
-"""Which methods to serve, how far to trust them, and whether they beat climatology."""
+"""Which methods an outlook blends, how far to trust them, and whether they beat climatology."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import takewhile
 
 import numpy as np
 
 from microcast.core.series import Floats, Mask, Stamps
+from microcast.core.text import count, percent
 from microcast.outlook.calendar import SEASONS, season_of
 from microcast.outlook.cases import Cases, Method
 from microcast.outlook.ranges import Rules
+from microcast.outlook.stored import Range
 from microcast.scoring.bootstrap import Gain, gain_interval
 
 BAND = 0.8
@@ -21,13 +24,13 @@ Forecasts = Mapping[str, Floats]
 
 
 @dataclass(frozen=True)
-class Choice:
+class MethodChoice:
     rules: Rules
     weights: Mapping[str, Floats]
-    """Of each method that is served, for each output."""
+    """Each blended method's weight for each output."""
     validation: Cases
     forecasts: Forecasts
-    """Each method's for the validation cases, and the blend's under "served"."""
+    """Each method's forecasts for the validation cases. The blend's are under "served"."""
 
     def blend(self, forecasts: Forecasts) -> Floats:
         return _blend(self.weights, forecasts)
@@ -48,7 +51,7 @@ class Choice:
         return np.array(margins)
 
     def gain(self, outputs: slice = slice(None)) -> Gain:
-        """Over climatology."""
+        """The gain of the blend over climatology."""
         ours, usual = self.errors()[:, outputs], self.errors("climatology")[:, outputs]
         return gain_interval(ours, usual, self.validation.dates[:, outputs])
 
@@ -62,7 +65,7 @@ class Choice:
         return {name: scores for n, name in enumerate(SEASONS) if (scores := self.scores(seasons == n))}
 
 
-def choose(rules: Rules, methods: Mapping[str, Method], cases: Cases) -> Choice:
+def choose(rules: Rules, methods: Mapping[str, Method], cases: Cases) -> MethodChoice:
     """Train every method on the earlier cases and compare them on the later ones."""
     past, validation = rules.split(cases)
     forecasts = {name: method(past, validation) for name, method in methods.items()}
@@ -71,13 +74,15 @@ def choose(rules: Rules, methods: Mapping[str, Method], cases: Cases) -> Choice:
     rows = np.all([covered[name] for name in judged], axis=0)
     validation, forecasts = validation.take(rows), {name: forecasts[name][rows] for name in judged}
 
-    # A blend picked on the very days that score it would look too good, so each half is served by the other's pick.
+    # A blend would look too good on the days that chose it, so each half is scored with the other's weights.
     first_half = (np.arange(len(validation)) < len(validation) // 2)[:, None]
     picks = [
         _weights(rules, forecasts, np.where(half, validation.targets, np.nan)) for half in (first_half, ~first_half)
     ]
     served = np.where(first_half, _blend(picks[1], forecasts), _blend(picks[0], forecasts))
-    return Choice(rules, _weights(rules, forecasts, validation.targets), validation, {"served": served, **forecasts})
+    return MethodChoice(
+        rules, _weights(rules, forecasts, validation.targets), validation, {"served": served, **forecasts}
+    )
 
 
 def _weights(rules: Rules, forecasts: Forecasts, targets: Floats) -> dict[str, Floats]:
@@ -95,3 +100,26 @@ def _weights(rules: Rules, forecasts: Forecasts, targets: Floats) -> dict[str, F
 
 def _blend(weights: Mapping[str, Floats], forecasts: Forecasts) -> Floats:
     return np.asarray(sum(shares * forecasts[name] for name, shares in weights.items()))
+
+
+def describe_method(weights: Mapping[str, float]) -> str:
+    *others, last = sorted(weights, key=weights.__getitem__, reverse=True)
+    return f"a blend of {', '.join(others)} and {last}" if others else last
+
+
+def judge(name: Range, choice: MethodChoice) -> tuple[bool, str]:
+    """Whether it beat climatology by more than chance, and a sentence that says so."""
+    tried = f"the last {count(len(choice.validation), choice.rules.unit)}"
+    if name != "weeks":
+        if (gain := choice.gain()).is_win:
+            return True, f"It had {percent(gain.gain)} less error than climatology over {tried}."
+    else:
+        leads = range(len(choice.rules.quantities))
+        if wins := list(takewhile(lambda gain: gain.is_win, (choice.gain(slice(n, n + 1)) for n in leads))):
+            rest = f" From day {len(wins) + 1} on it is no better than climatology." if len(wins) < len(leads) else ""
+            then = f" and {percent(wins[-1].gain)} less on day {len(wins)}" if len(wins) > 1 else ""
+            return (
+                True,
+                f"It had {percent(wins[0].gain)} less error than climatology on day 1{then} over {tried}.{rest}",
+            )
+    return False, f"It was no better than climatology, the usual temperature for the time of year, over {tried}."

@@ -1,4 +1,4 @@
-"""Tomorrow's mean, minimum and maximum: the cases, and the methods that need no network."""
+"""Tomorrow's mean, minimum and maximum: the cases, their inputs, and the methods that need no network."""
 
 from collections.abc import Sequence
 from datetime import tzinfo
@@ -6,11 +6,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from microcast.core.series import ONE_HOUR, Floats, ModelRows, Series, on_hourly_grid, windows
+from microcast.core.physics import dew_point
+from microcast.core.series import ONE_HOUR, Floats, Integers, ModelRows, Series, on_hourly_grid, windows
 from microcast.forecasting.features.inputs import History
 from microcast.outlook.calendar import Calendar, daily_temperatures
 from microcast.outlook.cases import Cases
-from microcast.outlook.day_inputs import recent_hours
 from microcast.outlook.linear import fit_climatology, ridge, standardised, with_seasons
 from microcast.outlook.stored import Quantity
 from microcast.scoring.metrics import mean
@@ -93,7 +93,7 @@ def weather_model(past: Cases, cases: Cases) -> Floats:
 
 
 def with_weather_model(cases: Cases, hours: Series, zone: tzinfo, hour: int, rows: ModelRows) -> Cases:
-    """Only runs as they were issued count: a stitched series knows tomorrow already."""
+    """Only runs as they were issued count: a stitched series would leak data from tomorrow."""
     calendar = Calendar.of(hours, zone)
     days = np.searchsorted(calendar.dates, cases.dates[:, 0])
     issued_at = hours.time[0] + (calendar.starts[days] - (24 - hour)) * ONE_HOUR
@@ -110,3 +110,50 @@ def with_weather_model(cases: Cases, hours: Series, zone: tzinfo, hour: int, row
 def in_order(forecasts: Floats) -> Floats:
     """Separate regressions could put the minimum above the mean."""
     return np.sort(forecasts)[..., [1, 0, 2]]
+
+
+_HOURS_CARRIED = 6
+_HOURS_OF_USUAL_PRESSURE = 30 * 24
+
+
+def recent_hours(station: Series, issues: Integers, count: int, level: Floats) -> Floats:
+    """(issues, count, variables). Temperature and dew point come first, as departures from each issue's `level`."""
+    temperature, humidity, pressure, speed, direction = (
+        _carried_forward(station[name])
+        for name in ("temperature", "humidity", "pressure", "wind_speed", "wind_direction")
+    )
+    variables = [
+        temperature,
+        dew_point(temperature, humidity.clip(1)),
+        _change(temperature, 1),
+        humidity,
+        # Against the last month's, since a console may report it at its own height or at sea level.
+        pressure - _trailing_mean(pressure),
+        _change(pressure, 3),
+        speed,
+        # As components, since 359° and 1° are neighbours.
+        speed * np.sin(np.radians(direction)),
+        speed * np.cos(np.radians(direction)),
+        # Many services leave these two blank where they mean none.
+        np.log1p(np.nan_to_num(station["rain"]).clip(0)),
+        np.nan_to_num(station["solar_radiation"]),
+    ]
+    recent = windows(np.column_stack(variables).astype(np.float32), issues, 1 - count, 0)
+    recent[:, :, :2] -= level[:, None, None]
+    return recent
+
+
+def _carried_forward(values: Floats) -> Floats:
+    rows = np.arange(len(values))
+    newest: Integers = np.maximum.accumulate(np.where(np.isnan(values), 0, rows))
+    return np.where(rows - newest <= _HOURS_CARRIED, values[newest], np.nan)
+
+
+def _change(values: Floats, hours: int) -> Floats:
+    return values - windows(values, np.arange(len(values)), -hours, -hours)[:, 0]
+
+
+def _trailing_mean(values: Floats) -> Floats:
+    totals = np.cumsum([np.nan_to_num(values), ~np.isnan(values)], axis=1)
+    totals[:, _HOURS_OF_USUAL_PRESSURE:] -= totals[:, :-_HOURS_OF_USUAL_PRESSURE].copy()
+    return np.asarray(totals[0] / totals[1].clip(1))

@@ -20,9 +20,9 @@ def fit_climatology(dates: Stamps, values: Floats) -> Callable[[Stamps], Floats]
 
     known = ~np.isnan(values)
     design = terms(dates[known])
-    # Without a brake, the faster harmonics would run wild in a season that a short record lacks.
-    brake = np.diag([0, *np.tile(30.0 * np.arange(_HARMONICS) ** 2, 2)]) + 1e-6 * np.eye(design.shape[1])
-    weights = np.linalg.solve(design.T @ design + brake, design.T @ values[known])
+    # Without a penalty, the faster harmonics would swing widely in a season that a short record lacks.
+    penalty = np.diag([0, *np.tile(30.0 * np.arange(_HARMONICS) ** 2, 2)]) + 1e-6 * np.eye(design.shape[1])
+    weights = np.linalg.solve(design.T @ design + penalty, design.T @ values[known])
     return lambda dates: terms(dates) @ weights
 
 

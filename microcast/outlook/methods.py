@@ -5,10 +5,8 @@ from functools import partial
 from microcast.config.outlook import OutlookSettings
 from microcast.outlook import day, weeks, year
 from microcast.outlook.cases import Method
-from microcast.outlook.day_networks import day_network
+from microcast.outlook.networks import cnn_lstm, day_network, weeks_network
 from microcast.outlook.stored import Range
-from microcast.outlook.weeks_networks import weeks_network
-from microcast.outlook.year_network import cnn_lstm
 
 
 def methods_for(name: Range, settings: OutlookSettings) -> dict[str, Method]:

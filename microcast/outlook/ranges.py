@@ -12,14 +12,14 @@ from microcast.scoring.metrics import mae, rmse
 @dataclass(frozen=True)
 class Rules:
     quantities: tuple[Quantity, ...]
-    """Of each output."""
+    """The quantity of each output."""
     groups: tuple[slice, ...]
     """Outputs that share one choice of methods."""
     metric: Literal["MAE", "RMSE"]
     unit: Literal["day", "month"]
     """What one case stands for."""
     least: int
-    """Complete days or months, without which there is no outlook."""
+    """The fewest complete days or months from which an outlook is made."""
     most_validated: int
     short_years: int
     """A record of fewer years is extended with reanalysis."""
@@ -31,7 +31,7 @@ class Rules:
         return mae if self.metric == "MAE" else rmse
 
     def split(self, cases: Cases) -> tuple[Cases, Cases]:
-        """Into cases to learn from and the latest third, to validate on."""
+        """Split into cases to learn from and the latest third, which is kept for validation."""
         return cases.split(min(len(cases.scorable) // 3, self.most_validated))
 
 

@@ -1,15 +1,18 @@
-"""The history that an outlook learns from."""
+"""The history that an outlook learns from: the station's own, and that of nearby stations' files."""
 
+import hashlib
+import shutil
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, tzinfo
+from pathlib import Path
 
 import numpy as np
 
 from microcast.config import Settings
 from microcast.config.outlook import OutlookSettings
-from microcast.core.errors import NotEnoughDataError
+from microcast.core.errors import ConfigError, NotEnoughDataError
 from microcast.core.home import Home
-from microcast.core.series import ONE_HOUR, Series, on_hourly_grid
+from microcast.core.series import ONE_HOUR, Series, from_stamp, on_hourly_grid
 from microcast.core.text import count
 from microcast.core.times import midnight
 from microcast.outlook.calendar import Calendar, daily_temperatures, monthly_means
@@ -85,3 +88,36 @@ def load_record(home: Home, settings: Settings, name: Range, end: datetime, *, y
     # `observed` may rest on a later reading.
     known = Series(hours.time, {column: values for column, values in hours.values.items() if column != "observed"})
     return Record(name, on_hourly_grid(known, measured[0], int((measured[-1] - measured[0]) // ONE_HOUR) + 1), zone)
+
+
+_MOST_BEHIND = 6 * ONE_HOUR
+
+
+def with_neighbours(home: Home, settings: Settings, record: Record, *, only_current: bool) -> Record:
+    """With `only_current`, a file that stops before the record does is left out, and a note says so."""
+    for name in settings.outlook.neighbours:
+        hours = _neighbour_hours(home, settings, home.config.parent / name.expanduser(), record)
+        measured = hours.time[~np.isnan(hours["temperature"])]
+        if len(measured) and not (only_current and measured[-1] < record.hours.time[-1] - _MOST_BEHIND):
+            record = replace(record, neighbours=(*record.neighbours, hours))
+        else:
+            record = record.with_note(
+                f"The neighbour {name.name} is left out, since it has no readings as recent as yours."
+            )
+    return record
+
+
+def _neighbour_hours(home: Home, settings: Settings, path: Path, record: Record) -> Series:
+    """A neighbour has a store of its own, so that its file is read, checked and averaged just as the owner's are."""
+    if not path.is_file():
+        raise ConfigError(f"There is no neighbour's file at {path}.", "Correct [outlook] neighbours in the config.")
+    store = Home.at(home.data / "outlooks" / "neighbours" / hashlib.sha256(bytes(path)).hexdigest()[:16])
+    imported, version = store.data / "imported", f"{path.stat().st_mtime_ns} {path.stat().st_size}"
+    if not imported.is_file() or imported.read_text(encoding="utf-8") != version:
+        from microcast.ingest.files.run import import_readings
+
+        shutil.rmtree(store.data, ignore_errors=True)
+        import_readings(store, settings, [path])
+        imported.write_text(version, encoding="utf-8")
+    with reading(store) as db:
+        return load_hourly(db, from_stamp(record.hours.time[0]), from_stamp(record.hours.time[-1]))

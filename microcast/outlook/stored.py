@@ -1,4 +1,4 @@
-"""An outlook as it was made, and the files that keep the latest of each range. Light enough for any screen."""
+"""An outlook as it was made, and the files that keep the latest of each range. It loads no heavy library."""
 
 import datetime as dt
 from contextlib import suppress
@@ -61,7 +61,7 @@ class Outlook(BaseModel, frozen=True):
     validated_from: dt.date
     validated_to: dt.date
     fingerprint: str
-    """Of the data and settings from which it was made."""
+    """A hash of the data and settings from which it was made."""
 
     @property
     def title(self) -> str:

@@ -1,4 +1,4 @@
-"""Taking turns at the database file, and saying what is wrong when it cannot be had."""
+"""Taking turns at the database file, and explaining why it cannot be opened."""
 
 import threading
 from collections.abc import Iterator
@@ -27,7 +27,7 @@ _OPTIONS = {
 }
 
 # DuckDB refuses a reader beside a writer within one process, so threads take turns. Never nest two connections.
-_in_this_process = threading.Lock()
+_thread_lock = threading.Lock()
 
 
 class UnreadableStoreError(StoreError):
@@ -54,7 +54,7 @@ def open_file(path: Path, *, read_only: bool = False, **options: str) -> Iterato
 @contextmanager
 def connect(home: Home, *, read_only: bool, patience: float) -> Iterator[Connection]:
     with ExitStack() as stack:
-        yield _queue(home, stack, read_only, patience)
+        yield _connect_in_turn(home, stack, read_only, patience)
 
 
 @contextmanager
@@ -63,48 +63,48 @@ def held_still(home: Home, *, read_only: bool = False, patience: float = PATIENC
 
     The file may be missing or damaged. No connection is kept, since copying the file would drop its POSIX lock.
     """
-    gate = _gate(home)
+    queue_lock = _queue_lock(home)
     try:
-        gate.acquire(timeout=patience)
+        queue_lock.acquire(timeout=patience)
     except Timeout:
         raise _busy(home.database) from None
     try:
         if home.database.exists():
             with suppress(UnreadableStoreError), ExitStack() as stack:
-                db = _queue(home, stack, read_only, patience)
+                db = _connect_in_turn(home, stack, read_only, patience)
                 db.execute("PRAGMA disable_checkpoint_on_shutdown")
         yield
     finally:
-        gate.release()
+        queue_lock.release()
 
 
-def _gate(home: Home) -> FileLock:
-    """Held by whoever is next. Without it, overlapping readers or a busy importer would keep a writer out for good."""
+def _queue_lock(home: Home) -> FileLock:
+    """The next in line holds this lock. Without it, overlapping readers or an import could keep a writer out."""
     # One object for each home makes the lock re-entrant within a thread.
     return FileLock(home.state / "database.lock", poll_interval=0.01, is_singleton=True)
 
 
-def _queue(home: Home, stack: ExitStack, read_only: bool, patience: float) -> Connection:
+def _connect_in_turn(home: Home, stack: ExitStack, read_only: bool, patience: float) -> Connection:
     turn = min(patience, _TURN_SECONDS)
     busy = retry_if_exception_type((StoreBusyError, Timeout))
 
-    def knock() -> Connection:
-        if not _in_this_process.acquire(timeout=turn):
+    def try_connect() -> Connection:
+        if not _thread_lock.acquire(timeout=turn):
             raise _busy(home.database)
         with ExitStack() as attempt:
-            attempt.callback(_in_this_process.release)
+            attempt.callback(_thread_lock.release)
             db = attempt.enter_context(open_file(home.database, read_only=read_only))
             stack.enter_context(attempt.pop_all())
             return db
 
-    def stand_next() -> Connection:
-        with _gate(home).acquire(timeout=turn):
+    def wait_for_turn() -> Connection:
+        with _queue_lock(home).acquire(timeout=turn):
             pause = wait_random_exponential(0.004, max=0.2)
-            return Retrying(retry=busy, wait=pause, stop=stop_after_delay(turn), reraise=True)(knock)
+            return Retrying(retry=busy, wait=pause, stop=stop_after_delay(turn), reraise=True)(try_connect)
 
     try:
         pause = wait_random(0.05, 0.15)
-        return Retrying(retry=busy, wait=pause, stop=stop_after_delay(patience), reraise=True)(stand_next)
+        return Retrying(retry=busy, wait=pause, stop=stop_after_delay(patience), reraise=True)(wait_for_turn)
     except Timeout:
         raise _busy(home.database) from None
 

@@ -57,7 +57,7 @@ def contents(home: Home) -> list[Path]:
 
 
 def pack(home: Home, target: Path) -> None:
-    """`home` must be private or held still. Only the owner can read the result."""
+    """Nothing else may write to `home` meanwhile. Only the owner can read the result."""
     with scratch_home(target.parent) as scratch:
         draft = scratch.data / target.name
         draft.touch(mode=0o600)

@@ -18,7 +18,7 @@ LATEST = datetime(2200, 1, 1, tzinfo=UTC)
 def fetch_columns(db: Connection, sql: str, parameters: Sequence[object] = ()) -> dict[str, NDArray[Any]]:
     """Times come as `datetime64[s]` and floats as float64, with NaT and NaN for NULL."""
     stored = [to_stored(value) if isinstance(value, datetime) else value for value in parameters]
-    return {name: _plain(column) for name, column in db.execute(sql, stored).fetchnumpy().items()}
+    return {name: _unmasked(column) for name, column in db.execute(sql, stored).fetchnumpy().items()}
 
 
 def fetch_series(db: Connection, sql: str, parameters: Sequence[object] = ()) -> Series:
@@ -27,7 +27,7 @@ def fetch_series(db: Connection, sql: str, parameters: Sequence[object] = ()) ->
     return Series(columns.pop("time"), columns)
 
 
-def _plain(column: Any) -> NDArray[Any]:
+def _unmasked(column: Any) -> NDArray[Any]:
     if column.dtype.kind == "M":
         return np.asarray(np.ma.filled(column, np.datetime64("NaT")), "datetime64[s]")
     if column.dtype.kind == "f":

@@ -19,20 +19,20 @@ _HEADER_BYTES = 3 * 4096
 
 def reading(home: Home, *, patience: float = PATIENCE_SECONDS) -> AbstractContextManager[Connection]:
     """A read-only connection. Readers in other processes are not held up by it."""
-    return _current(home, read_only=True, patience=patience)
+    return _connect_migrated(home, read_only=True, patience=patience)
 
 
 @contextmanager
 def writing(home: Home, *, patience: float = PATIENCE_SECONDS) -> Iterator[Connection]:
     """One transaction: all of it is stored, or none."""
-    with _current(home, read_only=False, patience=patience) as db:
+    with _connect_migrated(home, read_only=False, patience=patience) as db:
         db.begin()
         yield db
         db.commit()
 
 
 @contextmanager
-def _current(home: Home, *, read_only: bool, patience: float) -> Iterator[Connection]:
+def _connect_migrated(home: Home, *, read_only: bool, patience: float) -> Iterator[Connection]:
     if _exists(home):
         with connect(home, read_only=read_only, patience=patience) as db:
             if schema.version(db) == schema.FORMAT_VERSION:
@@ -52,7 +52,7 @@ def _exists(home: Home) -> bool:
 
 
 def _create(home: Home) -> None:
-    """Under another name first, so that the file appears whole or not at all."""
+    """Create the file under another name first, so that it appears whole or not at all."""
     from microcast.store.archives import archives_in, scratch_home
 
     if home.database.exists() and archives_in(home.backups):

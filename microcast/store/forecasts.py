@@ -50,26 +50,29 @@ def replace_backtest(db: Connection, forecasts: Sequence[Forecast]) -> None:
 
 def latest_forecast(db: Connection, as_of: datetime, kind: Kind = "live") -> Forecast | None:
     """The newest forecast issued by `as_of`, however old it is."""
-    row = db.execute(
-        "SELECT * EXCLUDE kind FROM forecasts WHERE kind = ? AND issued_at <= ? ORDER BY origin DESC LIMIT 1",
+    issues = _named_rows(
+        db,
+        """
+        SELECT origin, issued_at, weather_model, method, model_version, station_silent, stitched, frost_probability,
+               weights
+        FROM forecasts WHERE kind = ? AND issued_at <= ? ORDER BY origin DESC LIMIT 1
+        """,
         [kind, to_stored(as_of)],
-    ).fetchone()
-    if row is None:
-        return None
-    origin, issued_at, weather_model, method, model_version, station_silent, stitched, frost, weights = row
-    hours = db.execute(
-        "SELECT * EXCLUDE (kind, origin, lead) FROM forecast_hours WHERE kind = ? AND origin = ? ORDER BY lead",
-        [kind, origin],
-    ).fetchall()
-    return Forecast(
-        from_stored(origin),
-        from_stored(issued_at),
-        weather_model,
-        method,
-        model_version,
-        station_silent,
-        stitched,
-        round(frost, 3),
-        json.loads(weights),
-        tuple(ForecastHour(from_stored(time), *(round(value, 2) for value in values)) for time, *values in hours),
     )
+    if not issues:
+        return None
+    [issue] = issues
+    columns = "valid_time, temperature, low, high, raw"
+    sql = f"SELECT {columns} FROM forecast_hours WHERE kind = ? AND origin = ? ORDER BY lead"
+    hours = tuple(
+        ForecastHour(from_stored(hour.pop("valid_time")), **{name: round(value, 2) for name, value in hour.items()})
+        for hour in _named_rows(db, sql, [kind, issue["origin"]])
+    )
+    issue |= {name: from_stored(issue[name]) for name in ("origin", "issued_at")}
+    issue |= {"frost_probability": round(issue["frost_probability"], 3), "weights": json.loads(issue["weights"])}
+    return Forecast(**issue, hours=hours)
+
+
+def _named_rows(db: Connection, sql: str, parameters: list[object]) -> list[dict[str, Any]]:
+    names = [column[0] for column in db.execute(sql, parameters).description]
+    return [dict(zip(names, row, strict=True)) for row in db.fetchall()]

@@ -11,6 +11,7 @@ _HORIZON = LONGEST_WAIT + DAY
 """A wait that ends later than this was noted while the clock was wrong."""
 
 _STEPS = "SELECT range AS time FROM range($start::TIMESTAMP, $end::TIMESTAMP, $step::INTERVAL)"
+_INSERT = "INSERT INTO asked (source, start_time, end_time, ask_again_at) VALUES (?, ?, ?, ?)"
 _NOT_ASKED = """
     ANTI JOIN (FROM asked WHERE source = $source AND ask_again_at BETWEEN $now AND $horizon)
     ON time >= start_time AND time < end_time
@@ -71,7 +72,7 @@ def has_readings_from(db: Connection, time: datetime) -> bool:
 
 
 def asked_spans(db: Connection, source: str, now: datetime) -> list[Span]:
-    """What is not to be asked for now."""
+    """The spans that must not be requested again yet."""
     rows = db.execute(
         "SELECT start_time, end_time FROM asked WHERE source = ? AND coalesce(ask_again_at BETWEEN ? AND ?, true)",
         [source, to_stored(now), to_stored(now + _HORIZON)],
@@ -83,7 +84,7 @@ def note_asked(db: Connection, source: str, span: Span, now: datetime, longest: 
     """Whatever stays missing is asked for again once it is twice as old, since late data is mostly recent data."""
     wait = min(max(now - span.end, HOUR / 2), longest)
     db.execute("DELETE FROM asked WHERE ask_again_at < ?", [to_stored(now)])
-    db.execute("INSERT INTO asked VALUES (?, ?, ?, ?)", [source, *map(to_stored, (*span, now + wait))])
+    db.execute(_INSERT, [source, *map(to_stored, (*span, now + wait))])
 
 
 def note_settled(db: Connection, source: str, spans: Iterable[Span]) -> None:
@@ -98,7 +99,7 @@ def note_settled(db: Connection, source: str, spans: Iterable[Span]) -> None:
             [source, start, end],
         ).fetchall()
         edges = [start, end, *(edge for row in touching for edge in row)]
-        db.execute("INSERT INTO asked VALUES (?, ?, ?, NULL)", [source, min(edges), max(edges)])
+        db.execute(_INSERT, [source, min(edges), max(edges), None])
 
 
 def ask_again(db: Connection, source: str | None = None) -> None:

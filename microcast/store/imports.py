@@ -19,7 +19,8 @@ class Import(NamedTuple):
 
 def begin_import(db: Connection, files: str, now: datetime) -> int:
     [(import_id,)] = db.execute(
-        "INSERT INTO imports SELECT coalesce(max(id), 0) + 1, ?, ? FROM imports RETURNING id", [to_stored(now), files]
+        "INSERT INTO imports (id, began_at, files) SELECT coalesce(max(id), 0) + 1, ?, ? FROM imports RETURNING id",
+        [to_stored(now), files],
     ).fetchall()
     return int(import_id)
 
@@ -27,7 +28,8 @@ def begin_import(db: Connection, files: str, now: datetime) -> int:
 def latest_import(db: Connection) -> Import | None:
     """The latest that changed anything and has not been undone."""
     row = db.execute("""
-        FROM imports WHERE id IN (SELECT import_id FROM imported_values UNION SELECT import_id FROM stray_readings)
+        SELECT id, began_at, files FROM imports
+        WHERE id IN (SELECT import_id FROM imported_values UNION SELECT import_id FROM stray_readings)
         ORDER BY id DESC LIMIT 1
     """).fetchone()
     return Import(row[0], from_stored(row[1]), row[2]) if row else None

@@ -93,7 +93,7 @@ class Overlap(NamedTuple):
 
 
 def overlap(db: Connection, model: str, start: datetime, end: datetime) -> Overlap:
-    """Without any such hour, both times are `end`."""
+    """The hours that have both an observation and a model row. If there are none, both times are `end`."""
     [(hours, first, last)] = db.execute(
         """
         SELECT count(*), coalesce(min(time), $3), coalesce(max(time), $3) FROM hourly

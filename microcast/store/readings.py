@@ -65,7 +65,7 @@ def _merge_stretch(db: Connection, readings: Series, tally: Tally, import_id: in
     tally.completed += int(np.count_nonzero(np.diff(revision.rows[added != 0], prepend=-1))) - revision.new_times
     if import_id is not None:
         db.register("added", {"time": readings.time[added != 0], "variables": added[added != 0]})
-        db.execute("INSERT INTO imported_values SELECT ?, time, variables FROM added", [import_id])
+        db.execute("INSERT INTO imported_values BY NAME SELECT ? AS import_id, time, variables FROM added", [import_id])
 
 
 def set_aside(db: Connection, readings: Series, import_id: int | None = None) -> int:

@@ -58,7 +58,7 @@ def last_scored_hour(db: Connection, kind: Kind, model: str, start: datetime, en
 
 
 def load_freshest_model(db: Connection, model: str, start: datetime, end: datetime) -> Series:
-    """For each hour, the weather model's last word on it, and the station's `observed` temperature."""
+    """For each hour, the weather model's newest values, and the station's `observed` temperature."""
     return fetch_series(
         db,
         """

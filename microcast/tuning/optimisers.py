@@ -6,7 +6,7 @@ import numpy as np
 from optuna.distributions import CategoricalDistribution as OneOf
 from torch import nn
 
-from microcast.config.section import Section
+from microcast.config.sections import Section
 from microcast.core.errors import NotEnoughDataError
 from microcast.core.series import Series, windows
 from microcast.learning.fitting import Examples, Recipe, predict
@@ -16,7 +16,7 @@ from microcast.scoring.metrics import r_squared, rmse
 from microcast.tuning.problem import Figures, Period, Problem, Space
 
 HOURS = 1358
-"""As many as the paper had."""
+"""The paper used this many hours."""
 
 _LEAST_HOURS = 7 * 24
 _HOURS_READ = 6
@@ -33,7 +33,7 @@ class NextHour(Section):
 
 
 def optimisers_problem(hours: Series) -> Problem:
-    """On the last of an hourly grid's temperatures, of which the last fifth is scored."""
+    """Use the latest temperatures of an hourly grid, and score on the last fifth of them."""
     examples = windows(hours["temperature"], np.arange(len(hours)), -_HOURS_READ, 0)
     rows = np.flatnonzero(~np.isnan(examples).any(axis=1))[-HOURS:]
     if len(rows) < _LEAST_HOURS:

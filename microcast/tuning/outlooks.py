@@ -15,7 +15,7 @@ from microcast.config.outlook import (
     OutlookSettings,
     WeeksNetworkSettings,
 )
-from microcast.config.section import Section
+from microcast.config.sections import Section
 from microcast.core.home import Home
 from microcast.outlook.build import live_record
 from microcast.outlook.cases import Cases

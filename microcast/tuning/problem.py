@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from optuna.distributions import BaseDistribution
 
-from microcast.config.section import Section
+from microcast.config.sections import Section
 
 Values = dict[str, Any]
 """Setting -> value."""
@@ -31,11 +31,11 @@ class Problem:
     current: Section
     space: Space
     score: Callable[[Any, Period], Figures]
-    """Of settings like `current`, trained on what came before the period."""
+    """Scores settings like `current` on a period, after training on what came before it."""
     periods: Mapping[Period, str]
-    """In words."""
+    """The dates of each period, as text."""
     fingerprint: str
-    """Of the data."""
+    """A hash of the data."""
 
     def settings_with(self, values: Values) -> Section:
         return self.current.model_copy(update=values)

@@ -65,7 +65,7 @@ def search(
     seconds: float = math.inf,
     on_progress: Callable[[int], None] = lambda done: None,
 ) -> Searched:
-    """Adds each result to `known`. No trial starts after `seconds`, but for the first."""
+    """Adds each result to `known`. Only the very first trial may start after `seconds`."""
     deadline, total = time.monotonic() + seconds, strategy.total(problem.space)
     study, at_a_time = _study(problem.space, strategy)
     tried: dict[str, Trial] = {}
@@ -94,7 +94,7 @@ def search(
 
 
 def _study(space: Space, strategy: Strategy) -> tuple[optuna.Study, int]:
-    """With the number of trials to ask it for at a time."""
+    """Give the study, and the number of trials to ask it for at a time."""
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     if strategy.method == "genetic":
         # With a single objective, NSGA-II is a plain genetic algorithm that keeps its best.

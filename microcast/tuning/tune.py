@@ -1,24 +1,55 @@
-"""A search from start to finish: its data, its trials, and whether its winner is adopted."""
+"""A search from start to finish: its data, its saved trials, and whether its winner is adopted."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import Self
 
 from filelock import FileLock, Timeout
+from pydantic import BaseModel, ValidationError
 
 from microcast.config import Settings
 from microcast.config.editing import update_config
 from microcast.core.errors import MicrocastError, NotEnoughDataError
+from microcast.core.files import write_atomically
 from microcast.core.home import Home
 from microcast.core.times import HOUR, floor_hour
 from microcast.outlook.record import load_record
 from microcast.store.database import reading
 from microcast.store.readings import readings_span
 from microcast.tuning import outlooks
-from microcast.tuning.journal import Journal, journal_path
-from microcast.tuning.problem import Problem
+from microcast.tuning.problem import Figures, Problem
 from microcast.tuning.search import Searched, Strategy, Trial, search
 from microcast.tuning.workers import Workers, dask_workers, local_workers
+
+_KEPT_FOR = timedelta(days=7)
+
+
+class SavedSearch(BaseModel, ser_json_inf_nan="constants"):
+    """The trials of a search so far, kept so that it can go on later."""
+
+    begun: datetime
+    until: datetime
+    """Readings after this are left out, so that trials of different runs can be compared."""
+    fingerprint: str = ""
+    trials: dict[str, Figures] = {}
+    """Each trial's scores, by `Problem.key`."""
+
+    @classmethod
+    def unfinished(cls, path: Path, now: datetime) -> Self | None:
+        with suppress(FileNotFoundError, ValidationError):
+            saved = cls.model_validate_json(path.read_bytes())
+            return saved if now - saved.begun < _KEPT_FOR else None
+        return None
+
+    def save(self, path: Path) -> None:
+        write_atomically(path, self.model_dump_json().encode())
+
+
+def saved_search_path(home: Home, target: str) -> Path:
+    return home.data / "tuning" / f"{target}.json"
 
 
 @dataclass(frozen=True)
@@ -32,7 +63,7 @@ class Options:
 
 
 @dataclass(frozen=True)
-class Contest:
+class FinalComparison:
     """The search's winner against the current settings, on the later period."""
 
     winner: Trial
@@ -48,8 +79,8 @@ class Tuned:
     problem: Problem
     searched: Searched
     resumed: int
-    """The number of trials that were known from an earlier sitting."""
-    contest: Contest | None
+    """The number of trials that were known from an earlier run."""
+    contest: FinalComparison | None
     adopted: bool
 
 
@@ -62,30 +93,35 @@ def tune(
     on_progress: Callable[[int, int], None],
 ) -> Tuned:
     """`on_progress` is called with the number of trials done and their total."""
-    path = journal_path(home, target)
+    path = saved_search_path(home, target)
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
         lock = FileLock(path.with_suffix(".lock")).acquire(blocking=False)
     except Timeout:
         raise MicrocastError(f"`microcast tune {target}` is running already.", "Wait for it, or stop it.") from None
     with lock:
-        journal = None if options.restart else Journal.unfinished(path, now)
-        journal = journal or Journal(begun=now, until=_settled_until(home, now))
-        problem = _problem(home, settings, target, journal.until)
-        if journal.fingerprint != problem.fingerprint:
-            journal.fingerprint, journal.trials = problem.fingerprint, {}
-        resumed, total = len(journal.trials), options.strategy.total(problem.space)
+        saved = None if options.restart else SavedSearch.unfinished(path, now)
+        saved = saved or SavedSearch(begun=now, until=_settled_until(home, now))
+        problem = _problem(home, settings, target, saved.until)
+        if saved.fingerprint != problem.fingerprint:
+            saved.fingerprint, saved.trials = problem.fingerprint, {}
+        resumed, total = len(saved.trials), options.strategy.total(problem.space)
 
-        def keep(done: int) -> None:
-            journal.save(path)
+        def save_progress(done: int) -> None:
+            saved.save(path)
             on_progress(done, total)
 
         pool = dask_workers(problem, options.dask) if options.dask else local_workers(problem, options.workers)
         with pool as workers:
             searched = search(
-                problem, options.strategy, workers, journal.trials, seconds=60 * options.minutes, on_progress=keep
+                problem,
+                options.strategy,
+                workers,
+                saved.trials,
+                seconds=60 * options.minutes,
+                on_progress=save_progress,
             )
-            contest = _contest(problem, searched, workers)
+            contest = _compare_with_current(problem, searched, workers)
         adopted = bool(options.adopt and contest and contest.won)
         if contest and adopted:
             update_config(home, problem.table, contest.winner.values)
@@ -115,7 +151,7 @@ def _problem(home: Home, settings: Settings, target: str, until: datetime) -> Pr
     return twelve_hours.maximus_problem(home, settings, target, until)
 
 
-def _contest(problem: Problem, searched: Searched, workers: Workers) -> Contest | None:
+def _compare_with_current(problem: Problem, searched: Searched, workers: Workers) -> FinalComparison | None:
     """None if there is nothing to adopt."""
     if not problem.table or not searched.trials:
         return None
@@ -124,4 +160,4 @@ def _contest(problem: Problem, searched: Searched, workers: Workers) -> Contest 
         return None
     current = {name: getattr(problem.current, name) for name in best}
     runs = [(values, workers.submit(values, "later")) for values in (best, current)]
-    return Contest(*(Trial(values, future.result()) for values, future in runs))
+    return FinalComparison(*(Trial(values, future.result()) for values, future in runs))

@@ -10,7 +10,7 @@ from optuna.distributions import FloatDistribution, IntDistribution
 
 from microcast.config import Settings
 from microcast.config.forecast import MaximusSettings, TrainingSettings
-from microcast.config.site import SiteSettings
+from microcast.config.sections import SiteSettings
 from microcast.core.errors import NotEnoughDataError
 from microcast.core.home import Home
 from microcast.core.series import Series, Stamps, from_stamp

@@ -22,10 +22,10 @@ class Workers:
 
 @contextmanager
 def local_workers(problem: Problem, count: int) -> Iterator[Workers]:
-    # Spawned, since a fork of a process that has threads may hang. Ctrl-C is for the parent to act on.
-    context, deaf = multiprocessing.get_context("spawn"), (signal.SIGINT, signal.SIG_IGN)
+    # Workers are spawned, since forking a process that has threads may hang. Only the parent acts on Ctrl-C.
+    context, ignore_interrupts = multiprocessing.get_context("spawn"), (signal.SIGINT, signal.SIG_IGN)
     others = set(multiprocessing.active_children())
-    with ProcessPoolExecutor(count, context, signal.signal, deaf) as pool:
+    with ProcessPoolExecutor(count, context, signal.signal, ignore_interrupts) as pool:
         try:
             yield Workers(lambda values, period: pool.submit(run_trial, problem, values, period), count)
         except BrokenExecutor as error:

@@ -21,7 +21,7 @@ class Flag(IntEnum):
     FROZEN = 3
 
 
-# Wide enough for any inhabited place, and narrow enough to shut out codes for "no sensor" such as -99 °F or 255 mph.
+# These ranges admit any inhabited place, and shut out codes for "no sensor" such as -99 °F or 255 mph.
 POSSIBLE = {
     "temperature": (-65, 60),
     "humidity": (0.5, 103),
@@ -51,7 +51,7 @@ SHIFTS = {name: 2 * place for place, name in enumerate(STATION_VARIABLES)}
 def flag_readings(readings: Series) -> Integers:
     """The flags of readings that are in order of time."""
     flags = np.zeros(len(readings), np.uint32)
-    still = {}
+    steady = {}  # For each variable, the hours since its value last changed.
 
     def mark(name: str, rows: Integers | Mask, flag: Flag) -> None:
         flags[rows] = flags[rows] & ~np.uint32(3 << SHIFTS[name]) | flag << SHIFTS[name]
@@ -65,24 +65,24 @@ def flag_readings(readings: Series) -> Integers:
         mark(name, ~possible & ~np.isnan(column), Flag.IMPOSSIBLE)
         rows = np.flatnonzero(possible)
         seconds, values = readings.time[rows].astype("int64"), column[rows]
-        still[name] = np.full(len(readings), np.nan)
-        still[name][rows] = _hours_unchanged(seconds, values)
+        steady[name] = np.full(len(readings), np.nan)
+        steady[name][rows] = _hours_unchanged(seconds, values)
         if name in STEPS:
             mark(name, rows[_spikes(seconds, values, *STEPS[name])], Flag.SPIKE)
         elif name == "rain_counter":
             mark(name, rows[counter_jumps(seconds, values)], Flag.SPIKE)
 
     # Fog can hold temperature and humidity for a night. Drier air cannot, least of all with the wind stuck too.
-    # A station that logs whole degrees does stand still for hours, so it is given the full day.
-    together = np.minimum(still["temperature"], still["humidity"])
-    dead = (together >= DEAD_ARRAY_HOURS) & ~(still["wind_speed"] < DEAD_ARRAY_HOURS) & (readings["humidity"] < 90)
+    # A station that logs whole degrees does show one value for hours, so it is given the full day.
+    together = np.minimum(steady["temperature"], steady["humidity"])
+    dead = (together >= DEAD_ARRAY_HOURS) & ~(steady["wind_speed"] < DEAD_ARRAY_HOURS) & (readings["humidity"] < 90)
     dead &= readings["temperature"] != np.round(readings["temperature"])
-    dead |= still["temperature"] >= FROZEN_HOURS
+    dead |= steady["temperature"] >= FROZEN_HOURS
     for name in ("temperature", "humidity", "wind_speed", "wind_gust", "wind_direction"):
-        mark(name, dead & (still[name] >= DEAD_ARRAY_HOURS), Flag.FROZEN)
-    # Calm and darkness do last for days.
+        mark(name, dead & (steady[name] >= DEAD_ARRAY_HOURS), Flag.FROZEN)
+    # Zero never counts as frozen, because calm and darkness can last for days.
     for name in ("pressure", "wind_speed", "wind_gust", "solar_radiation"):
-        mark(name, (still[name] >= FROZEN_HOURS) & (readings[name] > 0), Flag.FROZEN)
+        mark(name, (steady[name] >= FROZEN_HOURS) & (readings[name] > 0), Flag.FROZEN)
     return flags
 
 
@@ -93,9 +93,9 @@ def _hours_unchanged(seconds: Integers, values: Floats) -> Floats:
 
 
 def _spikes(seconds: Integers, values: Floats, at_once: float, per_root_hour: float) -> Integers:
-    """The rows from an impossibly quick step on that lie far from the median of the five before them.
+    """Find the rows, at or just after an impossibly quick step, that lie far from most of the five before them.
 
-    So the return from a spike is good, and a level that lasts is believed from its fourth reading.
+    The return from a spike is therefore good, and a level that lasts is believed from its fourth reading.
     """
     gap = np.diff(seconds, prepend=seconds[:1]) / 3600
     limit = np.where(gap <= LONGEST_GAP_HOURS, at_once + per_root_hour * np.sqrt(gap), np.inf)

@@ -8,13 +8,13 @@ LONGEST_GAP_SECONDS = 3 * 3600
 """Rain over a longer silence cannot be placed in an hour."""
 
 
-def _heaviest(seconds: Integers) -> Floats:
+def _most_possible(seconds: Integers) -> Floats:
     """The most mm that can fall since the reading before: 34 in five minutes, 105 in an hour."""
     return np.asarray(5 + 100 * np.sqrt(np.diff(seconds, prepend=seconds[:1]) / 3600))
 
 
 def _rises(seconds: Integers, totals: Floats) -> Floats:
-    """Each total over the highest of the recent ones that it has reached, so that a return from a glitch is no rain."""
+    """Each total's rise over the highest recent total not above it, so that recovering from a glitch is no rain."""
     rises = np.full(len(totals), np.nan)
     for back in range(1, 7):
         rise = totals[back:] - totals[:-back]
@@ -24,17 +24,17 @@ def _rises(seconds: Integers, totals: Floats) -> Floats:
 
 
 def counter_jumps(seconds: Integers, totals: Floats) -> Mask:
-    return _rises(seconds, totals) > _heaviest(seconds)
+    return _rises(seconds, totals) > _most_possible(seconds)
 
 
 def _from_counter(seconds: Integers, totals: Floats) -> Floats:
-    amounts, heaviest = _rises(seconds, totals), _heaviest(seconds)
-    amounts[amounts > heaviest] = np.nan
+    amounts, most = _rises(seconds, totals), _most_possible(seconds)
+    amounts[amounts > most] = np.nan
     # After a reset the total is what has fallen since, unless it is too large to be that.
     reset = (
         np.flatnonzero(np.isnan(amounts[1:]) & (np.diff(totals) < 0) & (np.diff(seconds) <= LONGEST_GAP_SECONDS)) + 1
     )
-    amounts[reset] = np.where(totals[reset] <= np.minimum(totals[reset - 1] / 2, heaviest[reset] / 4), totals[reset], 0)
+    amounts[reset] = np.where(totals[reset] <= np.minimum(totals[reset - 1] / 2, most[reset] / 4), totals[reset], 0)
     # A rise that the next reading takes back was a glitch; from zero, a small one is a shower before the daily reset.
     # Only a reading of the same hour may say so, since an hour's sum must not rest on anything later.
     hour = _hour(seconds)

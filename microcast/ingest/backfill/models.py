@@ -19,7 +19,7 @@ from microcast.store.readings import readings_span
 
 
 def _needed(db: Connection, settings: Settings, now: datetime) -> Span | None:
-    """Its end rests on stored data as well as on the clock, so that a wrong clock cannot make the future past."""
+    """The span of the readings. It ends at the last one, so that a clock that is ahead asks for no future data."""
     span = readings_span(db)
     if span is None:
         return None
@@ -64,7 +64,7 @@ def _plan_stitched(home: Home, settings: Settings, now: datetime) -> list[Step]:
         if not (needed := _needed(db, settings, now)):
             return []
     start = max(needed.start, midnight(WEATHER_MODELS[source.model].stitched_from))
-    # Whole days that are over. Today is the poll's.
+    # Fetch only days that are over, since the poll fetches today.
     span = Span(start, min(midnight(needed.end) + DAY, midnight(now)))
     return [
         Step(gaps.days_of(source.model), days, partial(fetch_days, home, source, days))

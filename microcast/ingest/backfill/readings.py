@@ -25,7 +25,7 @@ def source_of(station: Station) -> str:
 
 
 def covered(reply: list[Series], now: datetime, *edges: datetime) -> list[Span]:
-    """Where a reply shows that the cloud has all there is: between readings, or edges, at most an hour apart."""
+    """The spans that a reply covers fully: those in which readings or `edges` are at most an hour apart."""
     times = [*edges, *(from_stamp(time) for chunk in reply for time in chunk.time[chunk.time <= to_stamp(now)])]
     return [span for span in merged((Span(time, time) for time in times), within=HOUR) if span.start < span.end]
 
@@ -50,7 +50,7 @@ def _plan(home: Home, settings: Settings, now: datetime) -> list[Step]:
     start = midnight(min(first, now)) - LOOK_BACK
     if station.history_limit is not None:
         start = max(start, floor_hour(now) - station.history_limit)
-    # The last hour is the poll's.
+    # The poll fetches the last hour.
     return steps_within(home, station, Span(settings.history_start(start), floor_hour(now) - HOUR), now)
 
 

@@ -12,7 +12,7 @@ from microcast.store import gaps
 from microcast.store.database import writing
 
 MOST_MALFORMED = 3
-"""In a row. Beyond that it is the service that is broken, and not one stretch of its archive."""
+"""After this many malformed replies in a row, the whole service is taken to be broken."""
 
 
 class Step(NamedTuple):

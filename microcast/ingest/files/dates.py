@@ -86,14 +86,14 @@ def resolve_dates(texts: Sequence[str], rows: Integers, orders: Sequence[str], t
     real = {order: counts[~np.isnat(days)].sum() for order, days in readings.items()}
     # A damaged line or two must not decide.
     readings = {order: days for order, days in readings.items() if real[order] >= 0.98 * max(real.values())}
-    merit = {
+    scores = {
         order: (
             int((np.abs(np.diff(days[turns])) == np.timedelta64(1, "D")).sum()),
             bool(counts[days <= np.datetime64(today) + 1].sum() >= 0.5 * len(rows)),
         )
         for order, days in readings.items()
     }
-    best = [order for order in readings if merit[order] == max(merit.values())]
+    best = [order for order in readings if scores[order] == max(scores.values())]
     example = int(counts.argmax())
     if len(best) > 1 and "dmy" in best and re.fullmatch(r"\d+\. ?\d+\. ?\d{4}\.?", texts[example]):
         return readings["dmy"]  # Nobody who writes 01.02.2024 puts the month first.

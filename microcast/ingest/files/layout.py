@@ -18,7 +18,7 @@ MOST_COLUMNS = 1000
 _COUNTED_TIME = r"1\d{9}(\d{3}|\.\d+)?|[34]\d{4}\.\d{4,}"
 
 # These two patterns serve polars too.
-HALF_DAY_APART = r"(?i)(:\d\d) +([ap]m?)\b"
+SPACED_AM_PM = r"(?i)(:\d\d) +([ap]m?)\b"
 LINE_BREAK_TAG = r"<br ?/?>"
 
 
@@ -83,7 +83,7 @@ def find_layout(lines: Sequence[str]) -> Layout:
 
 def _split(line: str, separator: str) -> list[str]:
     if separator == " ":
-        line = re.sub(HALF_DAY_APART, r"\1\2", line.strip())
+        line = re.sub(SPACED_AM_PM, r"\1\2", line.strip())
     try:
         return [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])]
     except csv.Error:

@@ -13,9 +13,9 @@ from microcast.core.series import Floats, Mask, Series
 from microcast.core.units import conversion, to_metric
 from microcast.ingest.files import weewx
 from microcast.ingest.files.cells import parse_numbers
-from microcast.ingest.files.column_units import infer_units, written_unit
-from microcast.ingest.files.columns import column_tags, doubt, find_candidates
-from microcast.ingest.files.formats import Format, recognise
+from microcast.ingest.files.columns import column_rank, column_tags, find_candidates, infer_units, written_unit
+from microcast.ingest.files.declaration import Format
+from microcast.ingest.files.formats import recognise
 from microcast.ingest.files.options import AmbiguousError, Options, UnusableFileError
 from microcast.ingest.files.plausibility import (
     check_readings,
@@ -119,7 +119,7 @@ class _TableFile:
             for variable, places in self._candidates.items()
         }
         if filled.get("temperature"):
-            self._check_rivals(filled["temperature"], self._candidates["temperature"][0], columns)
+            self._check_unambiguous(filled["temperature"], self._candidates["temperature"][0], columns)
         places = {variable: found[0] for variable, found in filled.items() if found}
         found_rain = "rain" in places and not {"rain", "rain_counter"} & self._options.columns.keys()
         undeclared = found_rain and "rain" not in self._declared.variables.values()
@@ -127,15 +127,15 @@ class _TableFile:
             places.setdefault("rain_counter", places.pop("rain"))
         return places
 
-    def _check_rivals(self, places: Sequence[int], surest: int, columns: Mapping[int, Floats]) -> None:
+    def _check_unambiguous(self, places: Sequence[int], surest: int, columns: Mapping[int, Floats]) -> None:
         """Ask when two temperatures that differ have equal claims, or when the one called outdoor is empty."""
         table = self._table
-        doubts = {place: doubt(table.columns[place], "temperature") for place in (*places, surest)}
-        rivals = [place for place in places if doubts[place] == doubts[places[0]]]
+        ranks = {place: column_rank(table.columns[place], "temperature") for place in (*places, surest)}
+        rivals = [place for place in places if ranks[place] == ranks[places[0]]]
         first, *others = (
             to_metric("temperature", self._unit("temperature", place) or "°C", columns[place]) for place in rivals
         )
-        if doubts[surest][0] < doubts[places[0]][0]:
+        if ranks[surest][0] < ranks[places[0]][0]:
             raise self._which_column("Its outdoor temperature is empty, and the others may be indoors.", places)
         if any(np.mean(np.abs(other - first) > 1) > 0.1 or np.isnan(other - first).all() for other in others):
             raise self._which_column("It has several temperatures, and does not say which is the outdoor one.", rivals)

@@ -1,4 +1,4 @@
-"""From files to the store, and back out again."""
+"""Importing files of readings into the store, and undoing an import."""
 
 import shutil
 from collections.abc import Callable, Iterator, Sequence
@@ -44,7 +44,7 @@ def import_readings(
     now: datetime | None = None,
 ) -> Summary:
     """Import files, folders and archives. Raises if none can be read; otherwise the summary lists any that failed."""
-    run = _Run(home, settings, options or Options(), ask, progress, now or utc_now(), ", ".join(map(str, paths)))
+    run = _ImportRun(home, settings, options or Options(), ask, progress, now or utc_now(), ", ".join(map(str, paths)))
     files = [file for path in paths for file in list_files(path)]
     with scratch_folder(home) as scratch:
         for file in files:
@@ -89,7 +89,7 @@ def rehearsal(home: Home) -> Iterator[Home]:
 
 
 @dataclass
-class _Run:
+class _ImportRun:
     home: Home
     settings: Settings
     options: Options

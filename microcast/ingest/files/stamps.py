@@ -1,4 +1,4 @@
-"""Finding the columns that say when, and turning them into UTC."""
+"""Finding the date and time columns, and turning them into UTC."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence

@@ -11,7 +11,7 @@ import polars as pl
 
 from microcast.core.errors import MicrocastError
 from microcast.ingest.files.cells import decimal_mark
-from microcast.ingest.files.layout import HALF_DAY_APART, LINE_BREAK_TAG, Column, find_layout
+from microcast.ingest.files.layout import LINE_BREAK_TAG, SPACED_AM_PM, Column, find_layout
 from microcast.ingest.files.options import UnusableFileError
 from microcast.ingest.files.vocabulary import tags
 
@@ -20,7 +20,7 @@ HEAD_CHARACTERS = 2**19
 HEAD_LINES = 300
 MOST_ROWS = 40_000_000
 
-# What station software writes. Among all encodings, a lone degree sign fits too many.
+# Only the encodings that station software writes are tried, because a lone degree sign fits too many others.
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "cp1250", "cp1251", "cp949", "cp932", "gbk"]
 
 Progress = Callable[[float], None]
@@ -67,7 +67,7 @@ class Table:
             lines = lines.str.replace_all(LINE_BREAK_TAG, "")
         lines = lines.filter(lines.str.contains(r"[\d\pL]"))
         if separator == " ":
-            lines = lines.str.strip_chars().str.replace_all(HALF_DAY_APART, "$1$2").str.replace_all(r"\s+", " ")
+            lines = lines.str.strip_chars().str.replace_all(SPACED_AM_PM, "$1$2").str.replace_all(r"\s+", " ")
         count = len(lines)
         unquoted = lines
         if '"' in text:
@@ -111,10 +111,10 @@ def _encoding(path: Path) -> str:
     if not matches:
         raise UnusableFileError("It is not text.", "Export the station's readings as CSV.")
     # A page of digits says little about its language, so the reading that makes most sense as a header is taken.
-    best = max(matches, key=lambda match: (match.encoding == "utf_8", _sense(str(match)[:2000])))
+    best = max(matches, key=lambda match: (match.encoding == "utf_8", _header_score(str(match)[:2000])))
     return best.encoding
 
 
-def _sense(text: str) -> int:
+def _header_score(text: str) -> int:
     names = set(re.findall(r"[^\d,;\t\n]{2,}", text))
     return sum(len(tags(name)) + bool(re.search("[°º][CF]|[℃℉²]", name)) for name in names)

@@ -22,7 +22,7 @@ MOST_NESTING = 3
 # Station logs shrink about tenfold. What shrinks this much more is damaged, or made to fill the disk.
 MOST_EXPANSION = 200
 
-_DAMAGE = (zipfile.BadZipFile, gzip.BadGzipFile, EOFError, zlib.error, lzma.LZMAError, RuntimeError)
+_DAMAGE_ERRORS = (zipfile.BadZipFile, gzip.BadGzipFile, EOFError, zlib.error, lzma.LZMAError, RuntimeError)
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 
 
@@ -41,16 +41,16 @@ def list_files(path: Path) -> list[Document]:
     for file in path.rglob("*"):
         if file.is_file() and not _hidden(file.relative_to(path).as_posix()):
             found.append(Document(str(file), file, named=False))
-            _within(len(found), MOST_FILES, f"holds more than {MOST_FILES:,} files", str(path))
+            _check_limit(len(found), MOST_FILES, f"holds more than {MOST_FILES:,} files", str(path))
     return sorted(found)
 
 
 def unpack(file: Document, scratch: Path) -> Iterator[Document]:
     size = file.path.stat().st_size
-    _within(size, MOST_BYTES, "is larger than 4 GB")
+    _check_limit(size, MOST_BYTES, "is larger than 4 GB")
     try:
         yield from _Unpacker(scratch, min(MOST_BYTES, max(32 * MEGABYTE, MOST_EXPANSION * size))).unpack(file, 0)
-    except _DAMAGE as error:
+    except _DAMAGE_ERRORS as error:
         raise MicrocastError(f"It cannot be unpacked: {error}.", "Download it again, or unpack it yourself.") from error
 
 
@@ -58,24 +58,24 @@ def _hidden(name: str) -> bool:
     return any(part.startswith((".", "__MACOSX", "~$")) and part != ".." for part in PurePosixPath(name).parts)
 
 
-def _within(amount: int, limit: int, fault: str, subject: str = "It") -> None:
+def _check_limit(amount: int, limit: int, fault: str, subject: str = "It") -> None:
     if amount > limit:
         raise MicrocastError(f"{subject} {fault}.", "If it does hold station logs, import them in smaller parts.")
 
 
 class _Unpacker:
-    def __init__(self, scratch: Path, allowance: int) -> None:
-        self._scratch, self._allowance = scratch, allowance
+    def __init__(self, scratch: Path, most_bytes: int) -> None:
+        self._scratch, self._most_bytes = scratch, most_bytes
         self._bytes = self._files = 0
 
     def unpack(self, file: Document, depth: int) -> Iterator[Document]:
-        _within(depth, MOST_NESTING, f"has archives more than {MOST_NESTING} deep")
+        _check_limit(depth, MOST_NESTING, f"has archives more than {MOST_NESTING} deep")
         with TemporaryDirectory(dir=self._scratch) as folder:
             inner = Path(folder, "unpacked")
             if not file.path.is_file():
                 # A pipe can be read only once.
                 with file.path.open("rb") as pipe:
-                    self._allowance = MOST_BYTES
+                    self._most_bytes = MOST_BYTES
                     self._copy(pipe, inner)
                 yield from self.unpack(file._replace(path=inner), depth)
                 return
@@ -96,11 +96,11 @@ class _Unpacker:
         with zipfile.ZipFile(file.path) as archive:
             members = [member for member in archive.infolist() if not member.is_dir() and not _hidden(member.filename)]
             self._files += len(members)
-            _within(self._files, MOST_FILES, f"holds more than {MOST_FILES:,} files")
+            _check_limit(self._files, MOST_FILES, f"holds more than {MOST_FILES:,} files")
             declared = sum(member.file_size for member in members)
             self._check_room(declared)
             if _WORKBOOK_PARTS & set(archive.namelist()):
-                _within(declared, MOST_WORKBOOK_BYTES, "is a workbook of more than 1 GB unpacked")
+                _check_limit(declared, MOST_WORKBOOK_BYTES, "is a workbook of more than 1 GB unpacked")
                 _check_extent(archive)
                 yield from _sheets(file, inner)
                 return
@@ -110,7 +110,7 @@ class _Unpacker:
                 yield from self.unpack(Document(f"{file.name}/{member.filename}", inner, named=False), depth + 1)
 
     def _check_room(self, more: int) -> None:
-        _within(self._bytes + more, self._allowance, f"unpacks to more than {self._allowance // MEGABYTE:,} MB")
+        _check_limit(self._bytes + more, self._most_bytes, f"unpacks to more than {self._most_bytes // MEGABYTE:,} MB")
 
     def _copy(self, stream: IO[bytes] | gzip.GzipFile, target: Path) -> None:
         with target.open("wb") as copy:
@@ -125,7 +125,7 @@ def _check_extent(workbook: zipfile.ZipFile) -> None:
         with workbook.open(name) as part:
             if corner := re.search(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,7})"', part.read(4096)):
                 width = sum((letter - 64) * 26**place for place, letter in enumerate(corner[1][::-1]))
-                _within(width * int(corner[2]), 50_000_000, "has a sheet that spans more than 50 million cells")
+                _check_limit(width * int(corner[2]), 50_000_000, "has a sheet that spans more than 50 million cells")
 
 
 def _sheets(file: Document, text: Path) -> Iterator[Document]:

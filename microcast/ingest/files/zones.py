@@ -24,8 +24,8 @@ def to_utc(local: Stamps, zone: tzinfo, *, certain: bool) -> Stamps:
     """
     if (fixed := zone.utcoffset(None)) is not None:
         return local - np.timedelta64(int(fixed.total_seconds()), "s")
-    time = _placed(local, zone, "earliest")
-    late = _placed(local, zone, "latest")
+    time = _localised(local, zone, "earliest")
+    late = _localised(local, zone, "latest")
     repeated = np.flatnonzero(late > time)
     for night in np.unique(late[repeated].astype("datetime64[M]")):
         rows = repeated[late[repeated].astype("datetime64[M]") == night]
@@ -34,8 +34,8 @@ def to_utc(local: Stamps, zone: tzinfo, *, certain: bool) -> Stamps:
 
     skipped = np.flatnonzero(np.isnat(time) & ~np.isnat(local))
     # A console that changes its clock a little late logs some times of the skipped hour, and none of them twice.
-    time[skipped] = _placed(local[skipped] - _DAY, zone, "earliest") + _DAY
-    if len(skipped) and (clashes := _overtaken(time, local, skipped)).any():
+    time[skipped] = _localised(local[skipped] - _DAY, zone, "earliest") + _DAY
+    if len(skipped) and (clashes := _clashes_with_next(time, local, skipped)).any():
         if not certain:
             example = local[skipped[clashes][0]].item()
             minutes = int((local - time)[skipped[clashes][0]] / np.timedelta64(60, "s"))
@@ -49,7 +49,7 @@ def to_utc(local: Stamps, zone: tzinfo, *, certain: bool) -> Stamps:
     return time
 
 
-def _placed(local: Stamps, zone: tzinfo, which: Literal["earliest", "latest"]) -> Stamps:
+def _localised(local: Stamps, zone: tzinfo, which: Literal["earliest", "latest"]) -> Stamps:
     clock = pl.Series(local.astype("datetime64[ms]"))
     placed = clock.dt.replace_time_zone(str(zone), ambiguous=which, non_existent="null")
     return placed.dt.convert_time_zone("UTC").dt.replace_time_zone(None).to_numpy().astype("datetime64[s]")
@@ -64,7 +64,7 @@ def _second_pass(local: Stamps) -> Mask:
     return np.append(False, local[1:] == local[:-1])
 
 
-def _overtaken(time: Stamps, local: Stamps, skipped: Integers) -> Mask:
+def _clashes_with_next(time: Stamps, local: Stamps, skipped: Integers) -> Mask:
     """Whether the next row after the skipped hour is no later, so that the clock cannot have jumped."""
     others = np.delete(np.arange(len(local)), skipped)
     following = np.searchsorted(others, skipped)

@@ -19,7 +19,7 @@ ERA5_DELAY = 6 * DAY
 
 
 def days_to_fetch(home: Home, model: str, span: Span, now: datetime) -> list[Span]:
-    """A request's worth each, newest first. Up to 14 days weigh the same as one, so near gaps share a request."""
+    """One span for each request, newest first. Up to 14 days cost the same as one, so near gaps share a request."""
     with reading(home) as db:
         return pieces(merged(gaps.missing_days(db, model, span, now), within=14 * DAY), 366 * DAY)
 
@@ -47,7 +47,7 @@ def ensure_reanalysis(home: Home, settings: Settings, start: date, end: date, mo
         source = ModelSource(settings, name)
         try:
             for days in days_to_fetch(home, name, span, utc_now()):
-                _fetch_patiently(home, source, days)
+                _fetch_after_short_wait(home, source, days)
         except NotCoveredError:
             continue
         with reading(home) as db:
@@ -59,8 +59,8 @@ def ensure_reanalysis(home: Home, settings: Settings, start: date, end: date, mo
     )
 
 
-def _fetch_patiently(home: Home, source: ModelSource, days: Span) -> None:
-    """Sit out the minute's limit, but not the hour's or the day's."""
+def _fetch_after_short_wait(home: Home, source: ModelSource, days: Span) -> None:
+    """Wait for the minute's limit to reset. The hourly and daily limits raise an error."""
     try:
         fetch_days(home, source, days, utc_now())
     except AllowanceSpentError as pause:

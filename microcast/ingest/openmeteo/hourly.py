@@ -1,4 +1,4 @@
-"""Hourly values at the owner's place. Every host is asked in the same words, so past and live inputs agree."""
+"""Hourly values at the owner's place. Every host gets the same parameters, so past and live inputs agree."""
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime

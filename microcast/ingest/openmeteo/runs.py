@@ -105,7 +105,7 @@ def _store_run(home: Home, source: ModelSource, run: Run, now: datetime) -> None
 
 def _store_live(home: Home, source: ModelSource, run_time: datetime | None, now: datetime) -> None:
     series = source.hourly("api", {"past_hours": PAST_HOURS, "forecast_hours": RUN_HOURS}, now)
-    # The reply counts from the server's hour. Should this computer's clock be ahead, that one tells what is past.
+    # The reply counts from the server's hour. That hour decides what is past if this computer's clock is ahead.
     is_past = (series.time < to_stamp(floor_hour(now))) & (np.arange(len(series)) < PAST_HOURS)
     coming = source.rows(series.take(series.time >= to_stamp(floor_hour(now))), run_time, now)
     with writing(home) as db:

@@ -1,4 +1,4 @@
-"""Where live readings come from. A new service is one module here and one entry in `sources.SOURCES`."""
+"""Where live readings come from. A new service is one module here and one entry in `core.station_sources`."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING

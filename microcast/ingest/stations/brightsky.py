@@ -75,7 +75,7 @@ class BrightSky(Cloud):
 
     def _call(self, path: str, **params: Any) -> Any:
         reply = self.request(path, params)
-        if reply.status_code == HTTPStatus.NOT_FOUND:  # How it says that it has nothing.
+        if reply.status_code == HTTPStatus.NOT_FOUND:  # Bright Sky answers 404 when it has no data.
             return {"weather": [], "sources": []}
         return self.client.json(self.client.check(reply))
 

@@ -59,7 +59,7 @@ def from_iso(text: str) -> datetime:
 
 
 def listed(sent: Any) -> list[Any]:
-    """Guards a loop, which would take an empty text or table for "no readings"."""
+    """Insist on a list, because a loop would take an empty text or table for "no readings"."""
     if not isinstance(sent, list):
         raise TypeError("not a list")
     return sent
@@ -70,7 +70,7 @@ def table(sent: Any) -> dict[str, Any]:
     return {} if sent == [] else {**sent}
 
 
-def held(series: Series, variable: str, times: Stamps, longest: timedelta) -> Floats:
+def last_known(series: Series, variable: str, times: Stamps, longest: timedelta) -> Floats:
     """The variable's last value at or before each time, unless that is older than `longest`."""
     if not len(series):
         return np.full(len(times), np.nan)

@@ -8,7 +8,7 @@ import numpy as np
 from microcast.core.series import Series, to_stamp
 from microcast.core.times import HOUR, iso
 from microcast.ingest.stations.cloud import Cloud, bearer
-from microcast.ingest.stations.fields import from_iso, held, listed, metric, number
+from microcast.ingest.stations.fields import from_iso, last_known, listed, metric, number
 from microcast.ingest.stations.station import Device
 
 STEP_SECONDS = 300
@@ -30,7 +30,7 @@ class HomeAssistant(Cloud):
         times = np.arange(to_stamp(start), to_stamp(end) + 1)
         times = times[times.astype(int) % STEP_SECONDS == 0]
         values = {
-            variable: held(
+            variable: last_known(
                 _changes(variable, states.get(entity, [])),
                 variable,
                 times,

@@ -23,7 +23,7 @@ MEASUREMENTS = {
     "Rain": "rain",
 }
 STATISTICS = ("AVERAGE", "CURRENT")
-"""Those that are readings, the better one last."""
+"""The kinds of row that are readings. The later one is preferred."""
 
 Rows = list[dict[str, Any]]
 
@@ -48,7 +48,7 @@ class Licor(Cloud):
         rows = self._rows(utc_now() - DAY, utc_now())
         newest = {row["sensor_sn"]: row for row in rows if row["sensor_measurement_type"] == "Temperature"}
         if len(newest) < 2:
-            # Left unnamed, the channel survives a change of probe.
+            # The sensor is not named in the config, so that the probe can be replaced.
             return [Device(f"Logger {self.device}", {"device": self.device})]
         likely = _air_thermometers(rows)
         return [

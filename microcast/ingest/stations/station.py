@@ -109,7 +109,7 @@ class Station(ABC):
 
     @contextmanager
     def _safe_errors(self) -> Iterator[None]:
-        """No source quotes a service's error text. Some quote a unit or a serial number, so keys are struck out."""
+        """Report a malformed reply clearly, and strike keys from errors, which may quote a unit or a serial number."""
         try:
             with expecting_documented_reply(self.source.label):
                 yield

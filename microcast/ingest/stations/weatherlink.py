@@ -11,7 +11,7 @@ from microcast.core.series import Series, Values
 from microcast.core.times import DAY, from_epoch
 from microcast.core.units import to_metric
 from microcast.ingest.stations.cloud import Cloud
-from microcast.ingest.stations.fields import Fields, held, listed, number, read_fields
+from microcast.ingest.stations.fields import Fields, last_known, listed, number, read_fields
 from microcast.ingest.stations.station import SECOND, Device
 
 # By `data_structure_type`. Indoor, soil and leaf sensors have other types, though some of the same field names.
@@ -83,7 +83,7 @@ class WeatherLink(Cloud):
         for other in map(_series, others):
             for variable in other.values.keys() - values.keys() - {"temperature", "humidity"}:
                 longest = timedelta(minutes=0 if variable == "rain" else 15)
-                values[variable] = held(other, variable, times, longest)
+                values[variable] = last_known(other, variable, times, longest)
         return Series(times, values)
 
     def _sensors(self, kind: str, station: str, **params: int) -> list[Sensor]:

@@ -3,9 +3,9 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from microcast.core.times import utc_now
-from microcast.ingest.files import import_readings
 from microcast.ingest.files.options import Options
 from microcast.ingest.files.reader import read_file
+from microcast.ingest.files.run import import_readings
 from microcast.store.database import reading
 from microcast.store.readings import load_readings
 

@@ -8,7 +8,8 @@ from datetime import UTC, datetime
 import pytest
 
 from microcast.core.errors import MicrocastError
-from microcast.ingest.files import import_forecasts, table, weewx
+from microcast.ingest.files import table, weewx
+from microcast.ingest.files.forecasts import import_forecasts
 from microcast.store.database import reading
 from microcast.store.model_rows import load_model_rows
 

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from microcast.core.errors import MicrocastError
-from microcast.ingest.files import import_readings
 from microcast.ingest.files.options import AmbiguousError
+from microcast.ingest.files.run import import_readings
 
 AIR = {"temperature": 10, "humidity": 80}
 ALL = AIR | {"pressure": 1000, "wind_speed": 5, "wind_gust": 10, "wind_direction": 90}

@@ -1,13 +1,64 @@
+"""The base class of every config table, and the small tables. The larger ones have modules of their own."""
+
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, get_origin
+from zoneinfo import ZoneInfo
 
-from pydantic import AfterValidator, Field, SecretStr, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    SecretStr,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
-from microcast.config.section import Section
+
+class Section(BaseModel):
+    """A table of the config. Each field's description becomes its comment in config.example.toml."""
+
+    # Errors hide the input because it may be a key.
+    model_config = ConfigDict(
+        extra="forbid",
+        frozen=True,
+        hide_input_in_errors=True,
+        coerce_numbers_to_str=True,
+        allow_inf_nan=False,
+        defer_build=True,
+    )
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _choices_in_any_case(cls, value: object, info: ValidationInfo) -> object:
+        is_choice = get_origin(cls.model_fields[info.field_name or ""].annotation) is Literal
+        return value.lower() if is_choice and isinstance(value, str) else value
+
+
+class SiteSettings(Section):
+    """Where the station stands."""
+
+    name: str = Field("My station", max_length=100, description="Shown in the app and in reports.")
+    latitude: float = Field(ge=-90, le=90, examples=[46.6], description="Degrees north.")
+    longitude: float = Field(ge=-180, le=180, examples=[15.88], description="Degrees east.")
+    elevation: float = Field(ge=-500, le=9000, examples=[291], description="Metres above sea level.")
+    timezone: ZoneInfo = Field(
+        examples=["Europe/Ljubljana"], description="For display, and for files and clouds that use local time."
+    )
+    simulated: bool = Field(False, description="Label everything as simulated. The demo sets this.")
+    credit: str = Field("", description="A credit for the readings, shown beside that for the weather model.")
+
+
+class DisplaySettings(Section):
+    """How figures are shown. Stored and exported data is always metric."""
+
+    units: Literal["metric", "imperial"] = Field("metric", description="metric or imperial.")
+    theme: Literal["dark", "light"] = Field("dark", description="The app's colours: dark or light.")
 
 
 def _absolute(path: Path) -> Path:
-    # The daemon and the owner's shell stand in different folders.
+    # A relative path would mean one file to the daemon and another to the owner's shell.
     if not path.expanduser().is_absolute():
         raise ValueError("should be a full path, starting with / or ~")
     return path.expanduser()
