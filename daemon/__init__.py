@@ -1,1 +1,1 @@
-"""The service: when jobs run, and how the house hears of their results."""
+"""The background service: it schedules the jobs, sends alerts and publishes the forecast."""

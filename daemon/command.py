@@ -1,5 +1,6 @@
 """`microcast daemon`. `microcast --help` imports this module, so each command imports what it needs as it runs."""
 
+import os
 import sys
 from typing import Annotated
 
@@ -7,8 +8,10 @@ import typer
 
 from microcast.cli.common import command_app
 from microcast.cli.status import EXIT_CODES, status
+from microcast.core.errors import ConfigError, MicrocastError
+from microcast.core.home import Home
 
-from . import service_commands
+NameOption = Annotated[str, typer.Option(help="The service's name. Give each installation its own.")]
 
 app = command_app()
 
@@ -25,8 +28,6 @@ def start(
     detached: Annotated[bool, typer.Option("--detached", hidden=True)] = False,
 ) -> None:
     """Start the daemon."""
-    from microcast.core.home import Home
-
     if foreground or once or detached:
         from .process import run
 
@@ -42,8 +43,6 @@ def start(
 @app.command(epilog="Example: microcast daemon stop")
 def stop() -> None:
     """Stop the daemon."""
-    from microcast.core.home import Home
-
     from .control import stop_daemon
 
     print("The daemon has stopped." if stop_daemon(Home.locate()) else "The daemon is not running.")
@@ -58,12 +57,74 @@ def logs(
     lines: Annotated[int, typer.Option("--lines", "-n", min=0, help="How many of the last lines to print.")] = 50,
 ) -> None:
     """Print the daemon's log."""
-    from microcast.core.home import Home
-
     from .logs import read_log
 
     for line in read_log(Home.locate(), lines, follow=follow):
         print(line, end="", flush=True)
 
 
-service_commands.register(app)
+@app.command(epilog="Example: microcast daemon install --print")
+def install(
+    only_print: Annotated[bool, typer.Option("--print", help="Show the service file and change nothing.")] = False,
+    name: NameOption = "microcast",
+) -> None:
+    """Start the daemon now and at every boot, through systemd or launchd."""
+    from getpass import getuser
+
+    from microcast.config import load_settings
+    from microcast.core.job_health import is_running
+
+    from .service import describe, succeeds
+
+    home = Home.locate()
+    service = describe(home, name)
+    if only_print:
+        print(service.text, end="")
+        return
+    load_settings(home)
+    overrides = sorted(key for key in os.environ if key.startswith("MICROCAST_") and "__" in key)
+    if overrides:
+        raise MicrocastError(
+            f"The service would not see {', '.join(overrides)}.", f"Move each into {home.config}, and unset it."
+        )
+    if not service.path.exists() and is_running(home):
+        raise MicrocastError("A daemon is running already.", "Run `microcast daemon stop`, then install again.")
+    service.install()
+    print(f"Installed {service.path}, and started it. `microcast status` shows how it is doing.")
+    if service.linger and not succeeds(service.linger):
+        raise MicrocastError(
+            "It will run only while you are logged in.",
+            f"To start it at boot, run `sudo {' '.join(service.linger)} {getuser()}`.",
+        )
+
+
+@app.command(epilog="Example: microcast daemon uninstall")
+def uninstall(name: NameOption = "microcast") -> None:
+    """Stop the service and remove it. The config and the data stay."""
+    from .service import describe
+
+    service = describe(Home.locate(), name)
+    if service.path.exists():
+        service.uninstall()
+        print(f"Removed {service.path}. The config and the data were kept.")
+    else:
+        print(f"There is no service at {service.path}.")
+
+
+@app.command("test-alert", epilog="Example: microcast daemon test-alert")
+def test_alert() -> None:
+    """Send a test message to each alert URL in the config."""
+    from microcast.config import load_settings
+
+    from .notify.delivery import Message, deliver, raise_failures
+
+    home = Home.locate()
+    settings = load_settings(home)
+    if not settings.alerts.urls:
+        raise ConfigError("There is nowhere to send alerts.", f"Set [alerts] urls in {home.config}.")
+    message = Message(f"Test from microcast at {settings.site.name}", "Alerts will arrive here.")
+    receipts = deliver(message, dict(enumerate(settings.alerts.urls, 1)))
+    for receipt in receipts:
+        if not receipt.failure:
+            print(f"Sent to {receipt.target}.")
+    raise_failures(receipts)

@@ -26,7 +26,7 @@ def already_running(home: Home) -> MicrocastError:
 
 
 def start_in_background(home: Home) -> tuple[int, str]:
-    """Gives its pid, and any warnings from its start."""
+    """Return the daemon's pid and any warnings from its start."""
     if is_running(home):
         raise already_running(home)
     daemon = subprocess.Popen(
@@ -39,15 +39,15 @@ def start_in_background(home: Home) -> tuple[int, str]:
     )
     assert daemon.stderr
     with daemon.stderr:
-        said = daemon.stderr.read()
-    if not said.endswith(READY):
+        stderr = daemon.stderr.read()
+    if not stderr.endswith(READY):
         daemon.wait()
-        raise MicrocastError(said or "The daemon ended at once.")
-    return daemon.pid, said.removesuffix(READY)
+        raise MicrocastError(stderr or "The daemon ended at once.")
+    return daemon.pid, stderr.removesuffix(READY)
 
 
 def stop_daemon(home: Home) -> bool:
-    """Gives whether one was running."""
+    """Return whether a daemon was running."""
     deadline, was_running = time.monotonic() + STOP_SECONDS, False
     while is_running(home):
         if time.monotonic() > deadline:

@@ -1,9 +1,9 @@
-"""The daemon's account of its jobs, in the log and in the health file."""
+"""Records the outcome of each job, in the log and in the health file."""
 
 import logging
 import os
 import threading
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
@@ -19,7 +19,7 @@ from .logs import without_secrets
 log = logging.getLogger(__name__)
 
 
-class Journal:
+class JobJournal:
     def __init__(self, home: Home, settings: Settings, now: datetime) -> None:
         self._home = home
         self._secrets = settings.secrets()
@@ -28,10 +28,10 @@ class Journal:
         self._jobs, self._backfill = dict(earlier.jobs), dict(earlier.backfill)
         self._lock = threading.Lock()
 
-    def open(self, names: Iterable[str]) -> None:
+    def open(self, names: Iterable[str], optional: Container[str] = ()) -> None:
         """Announce this daemon, and forget the jobs that it does not have."""
         with self._lock:
-            self._jobs = {name: replace(self.job(name), next_try=None) for name in names}
+            self._jobs = {name: replace(self.job(name), next_try=None, optional=name in optional) for name in names}
             self._save()
 
     def job(self, name: str) -> JobHealth:
@@ -51,7 +51,7 @@ class Journal:
         self._update(name, JobHealth(before.last_success, pause.start, text, before.failures + 1, pause.end))
 
     def advanced(self, stage: str, steps_left: int) -> None:
-        """Saved when the job ends."""
+        """Note the backfill's progress, which is saved when the job ends."""
         with self._lock:
             progress = self._backfill.pop(stage, Progress(0, 0)).leaving(steps_left)
             if steps_left:
@@ -59,7 +59,7 @@ class Journal:
 
     def _update(self, name: str, job: JobHealth) -> None:
         with self._lock:
-            self._jobs[name] = job
+            self._jobs[name] = replace(job, optional=self.job(name).optional)
             self._save()
 
     def _save(self) -> None:

@@ -1,5 +1,7 @@
-"""The daemon's life: one for each home, from the lock to a clean end."""
+"""The daemon's main loop. A lock allows only one daemon for each home."""
 
+import ctypes
+import gc
 import logging
 import os
 import signal
@@ -19,24 +21,25 @@ from microcast.core.job_health import daemon_lock
 from microcast.core.times import HOUR, utc_now
 from microcast.ingest.stations import require_keys
 
-from . import integrations as household
 from .control import READY, already_running, stop_request
-from .journal import Journal
+from .integrations import Integrations
+from .journal import JobJournal
 from .logs import start_logging
-from .memory import release_memory, share_one_heap
 from .scheduler import Job, Scheduler
-from .subprocesses import Children
+from .subprocesses import Subprocesses
 from .timetable import Timetable
 
 log = logging.getLogger(__name__)
 
 TICK_SECONDS = 0.5
 GRACE_SECONDS = 3.0
-"""For jobs to finish their writes. Cutting one short loses nothing either: each write is a transaction."""
+"""Jobs get this long to finish at a stop. Cutting one short loses nothing, since each write is a transaction."""
+
+_M_ARENA_MAX = -8
 
 
-class Service:
-    """Something that serves in the background. As a job it is tried again, should its port be taken at boot."""
+class ServerStarter:
+    """Starts a background server once. It runs as a job, so that it is retried if its port is taken at boot."""
 
     def __init__(self, stack: ExitStack, start: Callable[[], AbstractContextManager[object]]) -> None:
         self._stack, self._start, self._is_up = stack, start, False
@@ -54,8 +57,8 @@ class Daemon:
         self.settings = self._checked_settings()
         self.signalled = False
 
-    def live(self) -> bool:
-        """Until it is told to stop. Gives whether a main job is failing."""
+    def run(self) -> bool:
+        """Run until told to stop, and return whether a main job is failing."""
         for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
             # What `nohup` or the shell has turned off stays off.
             if signal.getsignal(number) != signal.SIG_IGN or number == signal.SIGTERM:
@@ -64,47 +67,51 @@ class Daemon:
             settings = self.settings
             start_logging(self.home, settings.secrets(), to_terminal=not self.detached)
             log.info("Started for %s, with %s.", settings.site.name, settings.model_label)
-            journal = Journal(self.home, settings, utc_now())
+            journal = JobJournal(self.home, settings, utc_now())
             self._work(settings, journal)
             if self.settings is settings:
                 log.info("Stopped.")
                 return any(journal.job(name).error for name in ("station", "weather model", "forecast"))
 
-    def _work(self, settings: Settings, journal: Journal) -> None:
-        """Until the daemon is to stop, or the settings have changed."""
-        children, stack, ending = Children(), ExitStack(), threading.Event()
-        services = [] if self.once else self._services(settings, stack)
-        jobs = services + Timetable(self.home, settings, journal, children.run, utc_now, ending.is_set).jobs()
-        journal.open(job.name for job in jobs)
+    def _work(self, settings: Settings, journal: JobJournal) -> None:
+        """Run the jobs until the daemon is told to stop or the settings change."""
+        subprocesses, stack, ending = Subprocesses(), ExitStack(), threading.Event()
+        integrations = Integrations(self.home, settings)
+        services = [] if self.once else self._services(settings, integrations, stack)
+        timetable = Timetable(
+            self.home, settings, journal, integrations, subprocesses.run_command, utc_now, ending.is_set
+        )
+        jobs = services + timetable.jobs()
+        journal.open([job.name for job in jobs], optional=[job.name for job in jobs if job.optional])
         scheduler = Scheduler(jobs, journal, utc_now, self.once)
         try:
             busy = scheduler.tick()
             if self.detached:
                 scheduler.wait_for([job.name for job in services], 10)
-                _let_go([journal.job(job.name).error for job in services])
+                _report_ready([journal.job(job.name).error for job in services])
             while not (self.signalled or stop_request(self.home).exists() or self._reloaded()):
                 was_busy, busy = busy, scheduler.tick()
                 if self.once and not busy:
                     break
                 if was_busy and not busy:
-                    release_memory()
+                    _release_memory()
                 scheduler.wait(TICK_SECONDS)
         finally:
             deadline = time.monotonic() + GRACE_SECONDS
             ending.set()
             scheduler.stop()
-            children.end()
+            subprocesses.close()
             closing = threading.Thread(target=stack.close, daemon=True)
             closing.start()
             scheduler.wait_for([job.name for job in jobs], GRACE_SECONDS)
             closing.join(max(0, deadline - time.monotonic()))
 
-    def _services(self, settings: Settings, stack: ExitStack) -> list[Job]:
-        services = [Job("home services", HOUR, Service(stack, partial(household.serve, self.home, settings)))]
+    def _services(self, settings: Settings, integrations: Integrations, stack: ExitStack) -> list[Job]:
+        services = [Job("home services", HOUR, ServerStarter(stack, integrations.running))]
         if settings.station.source == "push":
             from .serve import push
 
-            services.append(Job("push receiver", HOUR, Service(stack, partial(push.serve, self.home, settings))))
+            services.append(Job("push receiver", HOUR, ServerStarter(stack, partial(push.serve, self.home, settings))))
         return services
 
     def _reloaded(self) -> bool:
@@ -131,7 +138,7 @@ class Daemon:
         return None
 
 
-def _let_go(warnings: list[str]) -> None:
+def _report_ready(warnings: list[str]) -> None:
     """Answer `daemon start`, which reads standard error to its end."""
     with suppress(OSError):
         print(*filter(None, warnings), READY, sep="\n", end="", file=sys.stderr, flush=True)
@@ -139,17 +146,30 @@ def _let_go(warnings: list[str]) -> None:
         os.dup2(nowhere.fileno(), sys.stderr.fileno())
 
 
+def _share_one_heap() -> None:
+    """Each job's thread would otherwise grow a heap of its own. Only glibc has this call."""
+    with suppress(AttributeError):
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+
+
+def _release_memory() -> None:
+    """What the jobs have freed, such as a long reply's buffers, would otherwise stay for the daemon's whole life."""
+    gc.collect()
+    with suppress(AttributeError):
+        ctypes.CDLL(None).malloc_trim(0)
+
+
 def run(home: Home, *, once: bool = False, detached: bool = False) -> None:
-    share_one_heap()
+    _share_one_heap()
     daemon = Daemon(home, once=once, detached=detached)
     lock = daemon_lock(home)
     try:
-        # The wait outlasts a `status` that is only looking.
+        # `microcast status` holds the lock briefly to test it, so wait longer than that.
         lock.acquire(timeout=0.5)
     except TimeoutError:
         raise already_running(home) from None
     stop_request(home).unlink(missing_ok=True)
-    failed = daemon.live() and once
+    failed = daemon.run() and once
     logging.shutdown()
     # An orderly exit would tear DuckDB down under any job that is still stuck, or wait for it.
     os._exit(failed)

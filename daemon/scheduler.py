@@ -8,12 +8,12 @@ from datetime import UTC, datetime, timedelta
 from microcast.core.errors import ServiceError
 from microcast.core.times import DAY, HOUR, Span
 
-from .journal import Journal
+from .journal import JobJournal
 
 MINUTE = timedelta(minutes=1)
 PAST_THE_HOUR = 2 * MINUTE
 """Intervals count from here, which gives the reading at the top of the hour time to reach its cloud."""
-PATIENCE = MINUTE
+MAX_WAIT = MINUTE
 """How long a job waits for those that should come before it."""
 
 _EPOCH = datetime.fromtimestamp(0, UTC) + PAST_THE_HOUR
@@ -24,12 +24,14 @@ class Job:
     name: str
     interval: timedelta
     run: Callable[[datetime], object]
-    """If it gives a `timedelta`, it has more to do, and is run again after that long."""
+    """If it returns a `timedelta`, it has more to do, and is run again after that long."""
     after: tuple[str, ...] = ()
     needs: str = ""
-    """A job that asks the same service. While that one is backing off, this one keeps quiet too."""
+    """The name of a job that uses the same service. While that job is backing off, this one does not run."""
     heavy: bool = False
     """Such jobs run one at a time, and back off for longer."""
+    optional: bool = False
+    """The forecast goes on without such a job and nothing is lost, so its failures alarm no monitor."""
 
 
 @dataclass
@@ -49,11 +51,11 @@ def slot_start(time: datetime, interval: timedelta) -> datetime:
 class Scheduler:
     """A job is due when the clock is in another slot than at its last start.
 
-    So nothing is owed after a suspend or a jump ahead, and nothing stalls after a jump back.
+    Missed runs therefore do not pile up after a suspend or a jump ahead, and nothing stalls after a jump back.
     """
 
     def __init__(
-        self, jobs: Sequence[Job], journal: Journal, clock: Callable[[], datetime], once: bool = False
+        self, jobs: Sequence[Job], journal: JobJournal, clock: Callable[[], datetime], once: bool = False
     ) -> None:
         self._jobs = jobs
         self._journal = journal
@@ -62,13 +64,13 @@ class Scheduler:
         self._started: set[str] = set()
         self._changed = threading.Condition()
         self._stopped = False
-        # A restart runs everything at once, but for daily work that is done.
+        # After a restart every job runs at once, except daily jobs that have already run today.
         self._states = {
             job.name: _State(journal.job(job.name).last_success if job.interval >= DAY else None) for job in jobs
         }
 
     def tick(self) -> bool:
-        """Start what is due. Gives whether anything is running."""
+        """Start the jobs that are due, and return whether any job is running."""
         with self._changed:
             now = self._clock()
             due = [job for job in self._jobs if self._is_due(job, now)]
@@ -78,7 +80,7 @@ class Scheduler:
             return any(state.running for state in self._states.values())
 
     def wait(self, seconds: float) -> None:
-        """Until a job ends."""
+        """Wait until a job ends, or for `seconds` at most."""
         with self._changed:
             self._changed.wait(seconds)
 
@@ -109,7 +111,7 @@ class Scheduler:
         if job.heavy and any(other.heavy for other in busy):
             return False
         is_early = any(other.name in (*job.after, job.needs) for other in (*busy, *due))
-        return not is_early or (not self._once and abs(now - state.due_since) >= PATIENCE)
+        return not is_early or (not self._once and abs(now - state.due_since) >= MAX_WAIT)
 
     def _start(self, job: Job, now: datetime) -> None:
         state = self._states[job.name]
@@ -135,7 +137,7 @@ class Scheduler:
 
 
 def back_off(job: Job, earlier_failures: int, error: Exception, now: datetime) -> Span:
-    """Twice as long each time. Even a failing service is tried before every hourly forecast, unless it forbids that."""
+    """Double the pause after each failure, but retry before each hourly forecast unless the service forbids it."""
     first, longest = (15 * MINUTE, DAY) if job.heavy else (MINUTE, job.interval)
     if isinstance(error, ServiceError):
         longest = max(longest, HOUR)

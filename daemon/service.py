@@ -20,13 +20,13 @@ Command = Sequence[str]
 
 
 @dataclass(frozen=True)
-class Service:
+class BootService:
     path: Path
     text: str
     start: Sequence[Command]
     stop: Command
     forget: Sequence[Command] = ()
-    """Run once the file is gone."""
+    """These commands run after the file has been removed."""
     linger: Command = ()
     """Lets a user's service run while that user is logged out."""
 
@@ -51,7 +51,7 @@ class Service:
             _run(command)
 
 
-def describe(home: Home, name: str) -> Service:
+def describe(home: Home, name: str) -> BootService:
     """The service for this system and user."""
     if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}", name):
         raise MicrocastError(f"{name!r} cannot be a service's name.", "Use letters, digits, - and _.")
@@ -67,7 +67,7 @@ def describe(home: Home, name: str) -> Service:
     return (_launchd if sys.platform == "darwin" else _systemd)(name, command, environment, owner)
 
 
-def _systemd(name: str, command: Command, environment: Mapping[str, str], owner: str | None) -> Service:
+def _systemd(name: str, command: Command, environment: Mapping[str, str], owner: str | None) -> BootService:
     system = os.geteuid() == 0
     if re.search(r"""['"\\\x00-\x1f]""", command[0]):  # systemd takes these in an argument, but not in the program.
         command = ["/bin/sh", "-c", 'exec "$0" "$@"', *command]
@@ -98,7 +98,7 @@ def _systemd(name: str, command: Command, environment: Mapping[str, str], owner:
     unit = f"{name}.service"
     systemctl = ["systemctl"] if system else ["systemctl", "--user"]
     user_units = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "systemd", "user")
-    return Service(
+    return BootService(
         (SYSTEM_UNITS if system else user_units) / unit,
         "\n".join(lines) + "\n",
         start=[[*systemctl, "daemon-reload"], [*systemctl, "enable", "--now", unit]],
@@ -116,7 +116,7 @@ def _quote(word: str) -> str:
     return f'"{escaped.replace("%", "%%")}"'
 
 
-def _launchd(name: str, command: Command, environment: Mapping[str, str], owner: str | None) -> Service:
+def _launchd(name: str, command: Command, environment: Mapping[str, str], owner: str | None) -> BootService:
     system = os.geteuid() == 0
     label = f"local.{name}"
     job = {
@@ -131,7 +131,7 @@ def _launchd(name: str, command: Command, environment: Mapping[str, str], owner:
     }
     path = (LAUNCH_DAEMONS if system else Path.home() / "Library" / "LaunchAgents") / f"{label}.plist"
     domain = "system" if system else f"gui/{os.geteuid()}"
-    return Service(
+    return BootService(
         path,
         plistlib.dumps(job).decode(),
         start=[["launchctl", "bootstrap", domain, str(path)]],

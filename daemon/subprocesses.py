@@ -1,46 +1,69 @@
-"""Work that needs torch runs as a command in a child process, so that its memory and its crashes stay there."""
+"""Heavy work runs in a child process, so that its imports, its memory and its crashes stay out of the daemon."""
 
 import logging
 import os
+import pickle
 import signal
 import subprocess
 import sys
 import threading
-from contextlib import suppress
+from collections.abc import Callable
+from contextlib import closing, redirect_stdout, suppress
 from datetime import timedelta
+from functools import partial
+from typing import TypeVar, cast
 
 from microcast.core.errors import MicrocastError
 
 log = logging.getLogger(__name__)
 
+CALL_LIMIT = timedelta(minutes=3)
 
-class Children:
+Result = TypeVar("Result")
+
+
+class Subprocesses:
+    """Runs child processes at a low priority. None of them outlives `close` or the daemon."""
+
     def __init__(self) -> None:
         # Each child watches this pipe. The system closes it however the daemon ends, and that ends the child.
-        self._watched, self._lifeline = os.pipe()
-        self._ended = False
+        self._read_end, self._write_end = os.pipe()
+        self._closed = False
         self._lock = threading.Lock()
-        self._running: set[subprocess.Popen[str]] = set()
+        self._running: set[subprocess.Popen[bytes]] = set()
 
-    def run(self, *words: str, limit: timedelta) -> str:
-        """Gives what `microcast WORDS` printed."""
+    def run_command(self, *words: str, limit: timedelta) -> str:
+        """Run `microcast WORDS`, and return what it printed."""
         name = f"`microcast {' '.join(words)}`"
+        done = self.run(name, words, b"", limit)
+        stderr = done.stderr.decode(errors="replace")
+        if done.returncode and "Traceback" in stderr:
+            raise ChildCrashError(name, stderr)
+        if done.returncode:
+            raise MicrocastError(" ".join(stderr.splitlines()[-2:]) or f"{name} failed.")
+        for line in stderr.splitlines()[-20:]:
+            log.info("%s: %s", name, line)
+        return done.stdout.decode(errors="replace")
+
+    def run(
+        self, name: str, words: tuple[str, ...], call: bytes, limit: timedelta
+    ) -> subprocess.CompletedProcess[bytes]:
+        """The child runs the command `words`, or without any, the pickled `call`. Errors refer to it by `name`."""
         with self._lock:
-            if self._ended:
+            if self._closed:
                 raise MicrocastError(f"{name} was not started, since the daemon is stopping.")
             child = subprocess.Popen(
-                [sys.executable, "-P", "-m", f"{__package__}.child", *words],
-                stdin=self._watched,
+                [sys.executable, "-P", "-m", __name__, str(self._read_end), *words],
+                stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
-                encoding="utf-8",
-                errors="replace",
+                pass_fds=[self._read_end],
                 env=os.environ | {"PYTHONIOENCODING": "utf-8"},
                 start_new_session=True,
             )
             self._running.add(child)
         try:
-            printed, complaint = child.communicate(timeout=limit.total_seconds())
+            stdout, stderr = child.communicate(call, limit.total_seconds())
         except subprocess.TimeoutExpired:
             _kill(child)
             child.communicate()
@@ -52,32 +75,62 @@ class Children:
                 self._running.discard(child)
         if child.returncode < 0:
             raise MicrocastError(f"{name} was killed by signal {-child.returncode}.", "Check the free memory.")
-        if child.returncode and "Traceback" in complaint:
-            raise ChildCrashError(name, complaint)
-        if child.returncode:
-            raise MicrocastError(" ".join(complaint.splitlines()[-2:]) or f"{name} failed.")
-        for line in complaint.splitlines()[-20:]:
-            log.info("%s: %s", name, line)
-        return printed
+        return subprocess.CompletedProcess(words, child.returncode, stdout, stderr)
 
-    def end(self) -> None:
+    def close(self) -> None:
         with self._lock:
-            self._ended = True
+            self._closed = True
             for child in self._running:
                 _kill(child)
-            os.close(self._lifeline)
-            os.close(self._watched)
+            os.close(self._write_end)
+            os.close(self._read_end)
+
+
+def run_in_subprocess(function: Callable[..., Result], *args: object) -> Result:
+    """The arguments may hold keys, so they travel through a pipe, and whatever the child prints is dropped."""
+    with closing(Subprocesses()) as subprocesses:
+        done = subprocesses.run("A helper process", (), pickle.dumps(partial(function, *args)), CALL_LIMIT)
+    if done.returncode:
+        raise MicrocastError("A helper process failed.", "Check the computer's load and memory.")
+    result = pickle.loads(done.stdout)
+    if isinstance(result, Exception):
+        raise result
+    return cast(Result, result)
 
 
 class ChildCrashError(Exception):
-    """Its note puts the child's traceback into the log."""
+    """A child ended with a traceback, which is attached as a note so that it reaches the log."""
 
-    def __init__(self, name: str, complaint: str) -> None:
-        super().__init__(f"{name} ended with {complaint.strip().splitlines()[-1]}")
-        self.add_note(complaint[-5000:])
+    def __init__(self, name: str, stderr: str) -> None:
+        super().__init__(f"{name} ended with {stderr.strip().splitlines()[-1]}")
+        self.add_note(stderr[-5000:])
 
 
-def _kill(child: subprocess.Popen[str]) -> None:
+def _kill(child: subprocess.Popen[bytes]) -> None:
     if child.returncode is None:
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(child.pid, signal.SIGKILL)
+
+
+def _end_with_parent(pipe: int) -> None:
+    os.read(pipe, 1)
+    os.killpg(os.getpid(), signal.SIGKILL)
+
+
+def _call_from_stdin() -> object:
+    try:
+        with redirect_stdout(sys.stderr):
+            return pickle.load(sys.stdin.buffer)()
+    except Exception as error:
+        return error
+
+
+if __name__ == "__main__":
+    threading.Thread(target=_end_with_parent, args=[int(sys.argv.pop(1))], daemon=True).start()
+    os.nice(5)
+    if sys.argv[1:]:
+        from microcast.cli.app import main
+
+        main()
+    else:
+        pickle.dump(_call_from_stdin(), sys.stdout.buffer)

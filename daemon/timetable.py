@@ -14,14 +14,15 @@ from microcast.core.home import Home
 from microcast.core.text import count
 from microcast.core.times import DAY, HOUR
 from microcast.forecasting.registry import training_is_due
-from microcast.ingest import polls as jobs
+from microcast.ingest import polls
 from microcast.ingest.backfill.models import RUNS, STITCHED
 from microcast.ingest.backfill.readings import READINGS
 from microcast.ingest.backfill.stage import Stage, work_through
 from microcast.operations.backups import back_up_if_due
 
-from . import integrations as household
-from .journal import Journal
+from .integrations import Integrations
+from .journal import JobJournal
+from .notify.weekly_report import report_if_due
 from .scheduler import MINUTE, Job
 
 log = logging.getLogger(__name__)
@@ -38,38 +39,56 @@ class RunCommand(Protocol):
 class Timetable:
     home: Home
     settings: Settings
-    journal: Journal
+    journal: JobJournal
+    integrations: Integrations
     run_command: RunCommand
     clock: Callable[[], datetime]
     stopping: Callable[[], bool]
 
     def jobs(self) -> list[Job]:
-        here, station = (self.home, self.settings), self.settings.station
+        arguments, station = (self.home, self.settings), self.settings.station
         polling = MINUTE if station.source == "push" else station.poll_minutes * MINUTE
+        readings, runs = partial(self._backfill, (READINGS,)), partial(self._backfill, (RUNS, STITCHED))
         listed = [
-            Job("station", polling, partial(jobs.poll_station, *here)),
-            Job("weather model", HOUR, partial(jobs.poll_weather_model, *here)),
+            Job("station", polling, partial(polls.poll_station, *arguments)),
+            Job("weather model", HOUR, partial(polls.poll_weather_model, *arguments)),
             Job("forecast", HOUR, self._forecast, after=("station", "weather model")),
-            Job("station history", HOUR, partial(self._backfill, (READINGS,)), ("forecast",), needs="station"),
+            Job(
+                "station history",
+                HOUR,
+                partial(self._backfill, (READINGS,)),
+                ("forecast",),
+                needs="station",
+                optional=True,
+            ),
             Job(
                 "model history",
                 HOUR,
                 partial(self._backfill, (RUNS, STITCHED)),
                 after=("forecast", "station history"),
                 needs="weather model",
+                optional=True,
             ),
             Job("training", HOUR, self._train, after=("forecast", "station history", "model history"), heavy=True),
-            Job("backup", HOUR, partial(back_up_if_due, *here), after=("forecast",)),
-            *(Job(job.name, job.interval, partial(job.function, *here), ("forecast",)) for job in household.JOBS),
+            Job("backup", HOUR, partial(back_up_if_due, *arguments), after=("forecast",)),
+            Job("alerts", 5 * MINUTE, self._alerts, after=("forecast",)),
+            Job("weekly report", HOUR, partial(report_if_due, *arguments), after=("forecast",)),
+            Job("publishing", 5 * MINUTE, lambda now: self.integrations.check(), after=("forecast",)),
         ]
         if self.settings.outlook.enabled:
-            listed.append(Job("outlook", DAY, self._outlook, after=("training",), heavy=True))
+            listed.append(Job("outlook", DAY, self._outlook, after=("training",), heavy=True, optional=True))
         return listed
 
     def _forecast(self, now: datetime) -> None:
-        if jobs.forecast_is_due(self.home, self.settings, now):
+        if polls.forecast_is_due(self.home, self.settings, now):
             self.run_command("forecast", "--issue", limit=10 * MINUTE)
             log.info("Issued a forecast.")
+
+    def _alerts(self, now: datetime) -> None:
+        if self.settings.alerts.urls:
+            from .notify.alerts import check_alerts
+
+            check_alerts(self.home, self.settings, now)
 
     def _train(self, now: datetime) -> None:
         if training_is_due(self.home, self.settings, now):

@@ -77,5 +77,7 @@ def shared():
     """Real stations, files and replies. They belong to others, so they are not part of the repository."""
     folder = Path(__file__).parents[2] / "shared"
     if not folder.is_dir():
-        pytest.skip("the reference data in ../shared is absent")
+        # CI must not pass merely because the tests on real data did not run.
+        give_up = pytest.fail if os.environ.get("REQUIRE_REFERENCE_DATA") else pytest.skip
+        give_up("the reference data in ../shared is absent")
     return folder

@@ -3,6 +3,7 @@
 import ast
 import subprocess
 import sys
+from importlib.util import resolve_name
 from pathlib import Path
 
 import pytest
@@ -30,19 +31,21 @@ def part_of(module):
     return module.split(".")[0]
 
 
-def imports(tree):
-    for node in ast.walk(tree):
+def imports(module):
+    """The full names that a module imports, with relative imports resolved."""
+    for node in ast.walk(SOURCES[module]):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and not node.level:
-            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            parent = resolve_name("." * node.level + (node.module or ""), f"microcast.{module}".rpartition(".")[0])
+            yield from (f"{parent}.{alias.name}" for alias in node.names)
 
 
 def test_each_part_imports_only_from_earlier_layers():
     upstream = [
         f"{module} imports {name}"
-        for module, tree in SOURCES.items()
-        for name in imports(tree)
+        for module in SOURCES
+        for name in imports(module)
         if name.startswith("microcast.")
         and (imported := part_of(name.removeprefix("microcast."))) != part_of(module)
         and LAYER[imported] >= LAYER[part_of(module)]
@@ -55,14 +58,32 @@ def test_every_module_stands_in_a_package():
 
 
 def test_only_the_store_speaks_to_duckdb():
-    users = {part_of(module) for module, tree in SOURCES.items() if any("duckdb" in name for name in imports(tree))}
+    users = {part_of(module) for module in SOURCES if any("duckdb" in name for name in imports(module))}
     assert users == {"store"}
 
 
 def test_the_app_has_no_queries_and_no_arithmetic_on_arrays():
-    used = {name for module, tree in SOURCES.items() if part_of(module) == "tui" for name in imports(tree)}
+    used = {name for module in SOURCES if part_of(module) == "tui" for name in imports(module)}
     assert "textual.app.App" in used
     assert not [name for name in used if name.startswith(("numpy", "microcast.store", "microcast.forecasting"))]
+
+
+def test_the_panes_do_not_reach_back_into_the_app():
+    from textual.app import App
+
+    importers = {
+        module for module in SOURCES if any(f"{name}.".startswith("microcast.tui.app.") for name in imports(module))
+    }
+    assert importers == {"tui.command", "tui.demo"}
+    used = {
+        node.attr
+        for module, tree in SOURCES.items()
+        if part_of(module) == "tui"
+        for node in ast.walk(tree)
+        if isinstance(node, ast.Attribute) and ast.unparse(node.value) == "self.app"
+    }
+    assert "size" in used
+    assert used <= set(dir(App()))
 
 
 HEAVY = {"torch", "polars", "pandas", "scipy", "statsmodels", "optuna", "apprise"}

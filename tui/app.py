@@ -19,13 +19,10 @@ from microcast.core.errors import MicrocastError
 from microcast.core.home import Home
 from microcast.core.job_health import Health, read_health
 from microcast.core.times import utc_now
-from microcast.operations.status import TOLERATED_FAILURES
-from microcast.presentation.charts.palette import TERMINAL
 from microcast.presentation.formatting import moment
-from microcast.presentation.views.source import Source, last_written
+from microcast.presentation.views.context import ViewContext, last_written
 
-from .help import HelpScreen
-from .pane import Pane
+from .pane import WIDE_COLUMNS, Pane, Session
 from .panes.health import HealthPane
 from .panes.history import HistoryPane
 from .panes.microclimate import MicroclimatePane
@@ -33,11 +30,10 @@ from .panes.now import NowPane
 from .panes.outlook import OutlookPane
 from .panes.scorecards import ScorecardsPane
 from .themes import DARK, LIGHT, palette_on
-from .widgets import Choice, notices, prose
+from .widgets import HelpScreen, OptionRow, notices, prose
 
 _PANES: tuple[type[Pane[Any]], ...] = (NowPane, ScorecardsPane, MicroclimatePane, HistoryPane, OutlookPane, HealthPane)
-_LOOK_EVERY_SECONDS = 2
-_WIDE = 130
+_POLL_SECONDS = 2
 
 
 class MicrocastApp(App[None]):
@@ -45,7 +41,7 @@ class MicrocastApp(App[None]):
 
     TITLE = "microcast"
     CSS_PATH = "app.tcss"
-    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (_WIDE, "-wide")]  # noqa: RUF012
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (WIDE_COLUMNS, "-wide")]  # noqa: RUF012
     VERTICAL_BREAKPOINTS = [(0, "-low"), (38, "-tall")]  # noqa: RUF012
     BINDINGS: ClassVar[list[BindingType]] = [
         *(Binding(str(n), f"go('{pane.TITLE}')", pane.TITLE, show=False) for n, pane in enumerate(_PANES, 1)),
@@ -59,10 +55,9 @@ class MicrocastApp(App[None]):
 
     def __init__(self, home: Home, now: Callable[[], datetime] = utc_now, *, demo: bool = False) -> None:
         super().__init__()
-        self.home, self.now, self.demo = home, now, demo
-        self.palette = TERMINAL
-        self.panes: dict[str, Pane[Any]] = {pane.TITLE: pane() for pane in _PANES}
-        self._tabs = Choice(self.panes, "Now", numbered=True, id="tabs")
+        self.home, self.session = home, Session(now, demo, self.context)
+        self.panes: dict[str, Pane[Any]] = {pane.TITLE: pane(self.session) for pane in _PANES}
+        self._tabs = OptionRow(self.panes, "Now", numbered=True, id="tabs")
         self._frame = {name: Static(id=name) for name in ("title", "trouble", "setup", "credit")}
         self._units: Literal["metric", "imperial"] | None = None
         self._config_written = self._status = object()
@@ -77,10 +72,6 @@ class MicrocastApp(App[None]):
     def pane(self) -> Pane[Any]:
         return self.panes[self._tabs.chosen]
 
-    @property
-    def is_wide(self) -> bool:
-        return self.size.width >= _WIDE
-
     def compose(self) -> ComposeResult:
         yield from (self._frame["title"], self._tabs, self._frame["trouble"], self._frame["setup"])
         yield ContentSwitcher(*self.panes.values(), initial="Now")
@@ -92,22 +83,22 @@ class MicrocastApp(App[None]):
         self.theme_changed_signal.subscribe(self, lambda _: self.call_after_refresh(self._recolour))
         self.pane.take_focus()
         self._load_all()
-        self.set_interval(_LOOK_EVERY_SECONDS, self.look)
+        self.set_interval(_POLL_SECONDS, self.check_for_changes)
 
     @work
     async def _load_all(self) -> None:
-        """The first screen first. The others are then ready before they are asked for."""
+        """Load the first screen and then the others, so that they are ready before they are asked for."""
         for pane in self.panes.values():
-            await pane.catch_up()
+            await pane.load_if_due()
             await self.pane.wait_for_refresh()
 
-    def source(self) -> Source | None:
+    def context(self) -> ViewContext | None:
         if (settings := self._settings) and self._units:
             display = settings.display.model_copy(update={"units": self._units})
             settings = settings.model_copy(update={"display": display})
-        return Source(self.home, settings, self.now()) if settings else None
+        return ViewContext(self.home, settings, self.session.now()) if settings else None
 
-    def look(self) -> None:
+    def check_for_changes(self) -> None:
         """Notice whatever has changed. It costs next to nothing when nothing has."""
         self._read_files()
         self.show_status()
@@ -123,17 +114,20 @@ class MicrocastApp(App[None]):
             except (MicrocastError, OSError) as error:
                 self._config_fault = str(error)
 
+    @on(Pane.Loaded)
     def show_status(self) -> None:
-        settings, palette = self._settings, self.palette
-        failing = any(job.failures > TOLERATED_FAILURES for job in self._health.jobs.values())
-        if self.demo:
+        settings, palette = self._settings, self.session.palette
+        failing = any(job.keeps_failing for job in self._health.jobs.values())
+        if self.session.demo:
             state = Text("demo", palette.microcast)
         elif not self._health.running:
             state = Text("○ daemon stopped", palette.warning)
         else:
             state = Text("! a job fails: see Health", palette.bad) if failing else Text("● running", palette.good)
-        time = moment(self.now(), settings.site.timezone) if settings else ""
-        stopped = "" if self.demo or self._health.running else "Nothing is updated. Run `microcast daemon start`."
+        time = moment(self.session.now(), settings.site.timezone) if settings else ""
+        stopped = (
+            "" if self.session.demo or self._health.running else "Nothing is updated. Run `microcast daemon start`."
+        )
         trouble = "" if self.pane.view is None else self.pane.trouble
         troubles = list(filter(None, [self._config_fault, trouble or stopped]))
         if (status := (settings, palette, state, time, troubles)) == self._status:
@@ -156,19 +150,19 @@ class MicrocastApp(App[None]):
         self.screen_stack[0].set_class(not settings, "-unconfigured")
 
     def _recolour(self) -> None:
-        self.palette = palette_on(self.screen_stack[0].styles.background, no_color=self.no_color)
+        self.session.palette = palette_on(self.screen_stack[0].styles.background, no_color=self.no_color)
         self.show_status()
         self.pane.redraw()
 
-    @on(Choice.Changed, "#tabs")
+    @on(OptionRow.Changed, "#tabs")
     def _switch(self) -> None:
         self.screen_stack[0].query_one(ContentSwitcher).current = self._tabs.chosen
         self.pane.redraw()
         self.pane.take_focus()
-        self.look()
+        self.check_for_changes()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        """A dialog keeps the keys to itself."""
+        """Tab does not change the screen while a dialog is open."""
         return action != "step" or len(self.screen_stack) == 1
 
     def action_go(self, title: str) -> None:
@@ -178,8 +172,8 @@ class MicrocastApp(App[None]):
         self._tabs.step(steps)
 
     def action_units(self) -> None:
-        if source := self.source():
-            self._units = "imperial" if source.settings.display.units == "metric" else "metric"
+        if context := self.context():
+            self._units = "imperial" if context.settings.display.units == "metric" else "metric"
             self.pane.reload_soon()
 
     def action_toggle_dark(self) -> None:

@@ -10,7 +10,8 @@ from rich.console import Console
 from microcast.config import load_settings
 from microcast.core.home import Home
 from microcast.presentation.forecast_text import render_forecast
-from microcast.presentation.report import build_report, render_text
+from microcast.presentation.report.text import render_text
+from microcast.presentation.report.weekly import build_report
 
 
 def run_demo(site: Path | None) -> None:

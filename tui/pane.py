@@ -3,29 +3,40 @@
 import asyncio
 import time
 from collections.abc import Callable
-from dataclasses import replace
-from datetime import timedelta
-from typing import TYPE_CHECKING, ClassVar, Generic, TypeVar, cast
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from typing import ClassVar, Generic, TypeVar
 
 from rich.text import Text
 from textual import work
 from textual.containers import Vertical
 from textual.geometry import Size
+from textual.message import Message
 from textual.widgets import Static
 
 from microcast.core.errors import MicrocastError
-from microcast.presentation.charts.palette import Palette
-from microcast.presentation.views.source import Source
+from microcast.presentation.charts.palette import TERMINAL, Palette
+from microcast.presentation.views.context import ViewContext
 
 from .widgets import prose
 
-if TYPE_CHECKING:
-    from .app import MicrocastApp
-
 View = TypeVar("View")
 
-_REST = 200
+WIDE_COLUMNS = 130
+
+_RELOAD_DELAY_FACTOR = 200
 """New data waits until this many times the last load's processor time has passed, so years of it stay cheap."""
+
+
+@dataclass
+class Session:
+    """What the app shares with its panes. They know nothing else of it."""
+
+    now: Callable[[], datetime]
+    demo: bool
+    context: Callable[[], ViewContext | None]
+    """This returns None while there is no valid config."""
+    palette: Palette = TERMINAL
 
 
 class Pane(Vertical, Generic[View], can_focus=True):
@@ -33,34 +44,38 @@ class Pane(Vertical, Generic[View], can_focus=True):
 
     TITLE: ClassVar[str]
     HELP: ClassVar[str]
-    KEEPS_FOR: ClassVar[timedelta] = timedelta(hours=1)
+    MAX_AGE: ClassVar[timedelta] = timedelta(hours=1)
     """How long the view stays right while nothing is written."""
     load: Callable[..., View]
-    """Takes a Source and the selection, and runs on a thread."""
+    """Takes a ViewContext and the selection, and runs on a thread."""
 
-    def __init__(self) -> None:
+    class Loaded(Message):
+        """A load has ended, so the pane's `trouble` may have changed."""
+
+    def __init__(self, session: Session) -> None:
         super().__init__(id=self.TITLE, classes="-empty")
+        self.session = session
         self.view: View | None = None
         self.trouble = ""
-        self._loaded_from: tuple[Source, object, object] | None = None
-        self._rested_at = 0.0
+        self._loaded_from: tuple[ViewContext, object, object] | None = None
+        self._next_load_at = 0.0
         self._queued = False
         self._window = Size()
         self._one_load_at_a_time = asyncio.Lock()
 
     @property
-    def microcast(self) -> "MicrocastApp":
-        return cast("MicrocastApp", self.app)
+    def is_wide(self) -> bool:
+        return self.app.size.width >= WIDE_COLUMNS
 
     @property
     def palette(self) -> Palette:
-        return self.microcast.palette
+        return self.session.palette
 
     def selection(self) -> tuple[object, ...]:
         """Whatever the owner has chosen, as further arguments to `load`."""
         return ()
 
-    def show(self, view: View, source: Source) -> None:
+    def show(self, view: View, context: ViewContext) -> None:
         raise NotImplementedError
 
     def take_focus(self) -> None:
@@ -68,13 +83,13 @@ class Pane(Vertical, Generic[View], can_focus=True):
         parts = [] if self.has_class("-empty") else list(self.query("VerticalScroll, DataTable"))
         (parts[0] if parts else self).focus(scroll_visible=False)
 
-    def say_empty(self, words: str) -> None:
+    def show_placeholder(self, words: str) -> None:
         """Put `words` in place of the body, or with none, bring the body back."""
         self.set_class(bool(words), "-empty")
         self.query_one(".empty", Static).update(prose(words))
         self.take_focus()
 
-    def put(self, selector: str, text: Text) -> None:
+    def set_line(self, selector: str, text: Text) -> None:
         """Fill a line that takes no room while it has nothing to say."""
         line = self.query_one(selector, Static)
         line.update(text)
@@ -85,13 +100,13 @@ class Pane(Vertical, Generic[View], can_focus=True):
             return
         self._window = self.app.size
         if self.view is not None and self._loaded_from:
-            # The view's own settings, but today's time: ages must go on growing while the database is held.
-            self.show(self.view, replace(self._loaded_from[0], now=self.microcast.now()))
+            # Use the view's own settings with the current time, so that ages grow while the database is locked.
+            self.show(self.view, replace(self._loaded_from[0], now=self.session.now()))
         elif self.trouble:
-            self.say_empty(self.trouble)
+            self.show_placeholder(self.trouble)
 
     def on_resize(self) -> None:
-        """Another window may suit another layout. A notice that comes or goes changes only this pane's size."""
+        """Redraw only if the terminal was resized, and not when a notice merely changed this pane's height."""
         if self.app.size != self._window:
             self.redraw()
 
@@ -103,38 +118,40 @@ class Pane(Vertical, Generic[View], can_focus=True):
 
     @work
     async def _reload(self) -> None:
-        await self.catch_up()
+        await self.load_if_due()
 
-    async def catch_up(self) -> None:
+    async def load_if_due(self) -> None:
         """Load the view again if it is out of date."""
         async with self._one_load_at_a_time:
             self._queued = False
-            if (source := self.microcast.source()) is None:
+            if (context := self.session.context()) is None:
                 return
-            written, selection = source.data_version(), self.selection()
-            if not self._is_due(source, written, selection):
+            written, selection = context.data_version(), self.selection()
+            if not self._is_due(context, written, selection):
                 return
             try:
-                self.view = await asyncio.to_thread(self._timed_load, source, selection)
-                self._loaded_from, self.trouble = (source, written, selection), ""
+                self.view = await asyncio.to_thread(self._timed_load, context, selection)
+                self._loaded_from, self.trouble = (context, written, selection), ""
             except (MicrocastError, OSError) as error:
                 self.trouble = str(error)
             if self.is_attached:
                 self.redraw()
-                self.microcast.show_status()
+                self.post_message(self.Loaded())
 
-    def _is_due(self, source: Source, written: object, selection: object) -> bool:
+    def _is_due(self, context: ViewContext, written: object, selection: object) -> bool:
         if self._loaded_from is None:
             return True
         loaded, written_then, selection_then = self._loaded_from
-        if (loaded.settings, selection_then) != (source.settings, selection):
+        if (loaded.settings, selection_then) != (context.settings, selection):
             return True
-        changed = written != written_then or abs(source.now - loaded.now) >= self.KEEPS_FOR
-        return changed and time.monotonic() >= self._rested_at
+        changed = written != written_then or abs(context.now - loaded.now) >= self.MAX_AGE
+        return changed and time.monotonic() >= self._next_load_at
 
-    def _timed_load(self, source: Source, selection: tuple[object, ...]) -> View:
+    def _timed_load(self, context: ViewContext, selection: tuple[object, ...]) -> View:
         began = time.thread_time()
-        view = self.load(source, *selection)
+        view = self.load(context, *selection)
         # The first load also pays for imports, so it says little about the next.
-        self._rested_at = time.monotonic() + _REST * (time.thread_time() - began) if self._loaded_from else 0
+        self._next_load_at = (
+            time.monotonic() + _RELOAD_DELAY_FACTOR * (time.thread_time() - began) if self._loaded_from else 0
+        )
         return view

@@ -2,16 +2,22 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 from rich.console import RenderableType
 from rich.style import Style
+from rich.table import Table
 from rich.text import Text
 from textual import events
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import VerticalScroll
 from textual.geometry import Size
 from textual.message import Message
 from textual.reactive import reactive
+from textual.screen import ModalScreen
 from textual.widget import Widget
+from textual.widgets import Footer, Static
 
 from microcast.presentation.charts.palette import Palette
 
@@ -32,26 +38,26 @@ class Drawing(Widget):
         return self._draw(self.content_size) if self._draw else ""
 
 
-class Choice(Widget):
+class OptionRow(Widget):
     """A row of options, like tabs but one line high. The chosen one is in reverse, which shows without colour."""
 
     ALLOW_SELECT = False
     chosen = reactive("", init=False)
 
     class Changed(Message):
-        def __init__(self, choice: "Choice") -> None:
+        def __init__(self, choice: "OptionRow") -> None:
             super().__init__()
             self.choice = choice
 
         @property
-        def control(self) -> "Choice":
+        def control(self) -> "OptionRow":
             return self.choice
 
     def __init__(self, options: Iterable[str], chosen: str, *, numbered: bool = False, **keywords: Any) -> None:
         super().__init__(**keywords)
         self.options = list(options)
         self._numbered = numbered
-        self.set_reactive(Choice.chosen, chosen)
+        self.set_reactive(OptionRow.chosen, chosen)
 
     def step(self, steps: int, *, wrap: bool = True) -> None:
         position = self.options.index(self.chosen) + steps
@@ -73,6 +79,28 @@ class Choice(Widget):
         return row
 
 
+class HelpScreen(ModalScreen[None]):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,question_mark,q", "dismiss", "Back")]
+
+    def __init__(self, title: str, explanation: str, keys: list[tuple[str, str]]) -> None:
+        super().__init__()
+        self._help = title, explanation, keys
+
+    def compose(self) -> ComposeResult:
+        title, explanation, keys = self._help
+        table = Table.grid(padding=(0, 2))
+        for key, action in keys:
+            table.add_row(Text(key, "bold"), action)
+        with VerticalScroll(classes="dialog") as dialog:
+            dialog.border_title = f"Help: {title}"
+            yield Static(prose(f"{explanation}\n"))
+            yield Static(table)
+        yield Footer(show_command_palette=False)
+
+    def on_click(self) -> None:
+        self.dismiss()
+
+
 def sparkline(levels: Sequence[float], size: Size) -> str:
     """Bars for levels from 0 to 1. A gap is blank, so the lowest level still has a sliver."""
     eighths = []
@@ -86,7 +114,7 @@ def sparkline(levels: Sequence[float], size: Size) -> str:
 
 
 def prose(words: str, style: str = "") -> Text:
-    """Never read as markup, since it may hold an owner's text. Commands, in backticks, stand out."""
+    """The words are never read as markup, since it may hold an owner's text. Commands, in backticks, stand out."""
     text = Text(words, style)
     text.highlight_regex("`[^`]+`", "bold")
     return text

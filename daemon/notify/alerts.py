@@ -10,10 +10,11 @@ import numpy as np
 from microcast.config import Settings
 from microcast.core.forecast import Forecast, ForecastHour
 from microcast.core.home import Home
+from microcast.core.staleness import forecast_is_old, silence_cutoff
 from microcast.core.text import count, percent
 from microcast.core.times import DAY, HOUR
 from microcast.forecasting.probability import chance_above, chance_below
-from microcast.presentation.forecast_text import coming_hours, forecast_warnings, is_stale
+from microcast.presentation.forecast_text import coming_hours, forecast_warnings
 from microcast.presentation.formatting import Units, moment
 from microcast.store.database import reading
 from microcast.store.forecasts import latest_forecast
@@ -25,7 +26,7 @@ from .outbox import Outbox, editing, send_waiting
 SPELL_GAP = 6 * HOUR
 """Risky hours no further apart than this belong to one spell."""
 
-CATCHING_UP = timedelta(minutes=20)
+CATCH_UP_TIME = timedelta(minutes=20)
 """After downtime the readings are old through no fault of the station, until the daemon has fetched the rest."""
 
 
@@ -48,10 +49,10 @@ def check_alerts(home: Home, settings: Settings, now: datetime) -> None:
     try:
         with reading(home) as db:
             forecast = latest_forecast(db, now)
-            recent = load_readings(db, now - alerts.silent_hours * HOUR, now)
+            recent = load_readings(db, silence_cutoff(now, alerts.silent_hours), now)
         with editing(home) as outbox:
             for hazard, limit in ((FROST, alerts.frost_below_celsius), (HEAT, alerts.heat_above_celsius)):
-                if hazard.name in alerts.events and forecast and not is_stale(forecast, now):
+                if hazard.name in alerts.events and forecast and not forecast_is_old(forecast.issued_at, now):
                     _watch_weather(outbox, hazard, limit, forecast, settings, now)
             if "station" in alerts.events and settings.station.source != "none":
                 _watch_station(outbox, bool(np.isfinite(recent["temperature"]).any()), home, settings, now)
@@ -67,17 +68,17 @@ def _watch_weather(
 
     enough = settings.alerts.chance_percent / 100
     until = outbox.announced_until.get(hazard.name)
-    if until and until > forecast.hours[-1].valid_time + DAY:  # Left by a clock that ran ahead.
+    if until and until > forecast.hours[-1].valid_time + DAY:  # A clock that ran ahead wrote this.
         until = None
     unannounced = []
     for hour in coming_hours(forecast, now):
         if until is None or hour.valid_time > until + SPELL_GAP:
             unannounced.append(hour)
-        elif chance(hour) >= enough / 2:  # A lower bar, so that a chance which wavers makes no second event.
+        elif chance(hour) >= enough / 2:  # A lower threshold keeps a wavering chance from warning twice.
             until = outbox.announced_until[hazard.name] = max(until, hour.valid_time)
     if unannounced and (overall := chance(*unannounced)) >= enough:
-        bar = min(enough, max(map(chance, unannounced)))
-        risky = [hour for hour in unannounced if chance(hour) >= bar]
+        threshold = min(enough, max(map(chance, unannounced)))
+        risky = [hour for hour in unannounced if chance(hour) >= threshold]
         outbox.announced_until[hazard.name] = risky[-1].valid_time
         message = _warning(hazard, limit, overall, risky, forecast, settings, now)
         outbox.post(message, expires=risky[-1].valid_time + HOUR)
@@ -95,7 +96,7 @@ def _warning(
     degrees, zone = Units(settings.display.units).temperature, settings.site.timezone
     worst = max(risky, key=lambda hour: hazard.sign * hour.temperature)
     lines = [
-        # No forecast is certain.
+        # The chance is capped at 99 %, because no forecast is certain.
         f"{percent(min(chance, 0.99))} chance of going {hazard.side} {degrees(limit)}, "
         f"from {moment(risky[0].valid_time, zone)}.",
         f"{hazard.extreme}: {degrees(worst.temperature)} on {moment(worst.valid_time, zone)} "
@@ -116,7 +117,7 @@ def _watch_station(outbox: Outbox, heard: bool, home: Home, settings: Settings, 
         outbox.silence_noticed, outbox.silence_announced = None, False
         return
     outbox.silence_noticed = min(outbox.silence_noticed or now, now)
-    if outbox.silence_announced or now - outbox.silence_noticed < CATCHING_UP:
+    if outbox.silence_announced or now - outbox.silence_noticed < CATCH_UP_TIME:
         return
     with reading(home) as db:
         span = readings_span(db)

@@ -12,7 +12,7 @@ from pydantic import SecretStr
 
 from microcast.core.errors import ServiceError
 
-from ..errands import apart
+from ..subprocesses import run_in_subprocess
 
 SERVICE_SECONDS = 30
 
@@ -28,7 +28,7 @@ class Message:
 
 class Receipt(NamedTuple):
     number: int
-    """The URL's place in the config, from 1. The URL itself is a key."""
+    """The URL's position in the config, from 1. The URL itself is secret, so it is never shown."""
     service: str
     failure: str
 
@@ -38,7 +38,7 @@ class Receipt(NamedTuple):
 
 
 def deliver(message: Message, urls: Mapping[int, SecretStr]) -> list[Receipt]:
-    return apart(_send_to_all, message, urls)
+    return run_in_subprocess(_send_to_all, message, urls)
 
 
 def raise_failures(receipts: Iterable[Receipt]) -> None:
@@ -50,7 +50,7 @@ def raise_failures(receipts: Iterable[Receipt]) -> None:
 
 
 def _send_to_all(message: Message, urls: Mapping[int, SecretStr]) -> list[Receipt]:
-    # Side by side, so that a service that hangs does not hold up the others.
+    # Send in parallel, so that a service that hangs does not hold up the others.
     with ThreadPoolExecutor(len(urls)) as pool:
         return list(pool.map(partial(_send, message), urls, urls.values()))
 

@@ -1,4 +1,4 @@
-"""What the owner has been told, and what is still to be sent. One file, so that both change together."""
+"""What the owner has been told and what is still to be sent. Both are in one file, so they change together."""
 
 import logging
 import threading
@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from datetime import datetime
 from hashlib import sha256
 
-from pydantic import BaseModel, SecretStr, ValidationError
+from pydantic import BaseModel, Field, SecretStr, ValidationError
 
 from microcast.config import Settings
 from microcast.core.files import write_atomically
@@ -16,10 +16,10 @@ from microcast.core.home import Home
 from .delivery import Message, Receipt, deliver, raise_failures
 
 log = logging.getLogger(__name__)
-_one_job_at_a_time = threading.Lock()
+_outbox_lock = threading.Lock()
 
 
-class Letter(BaseModel):
+class PendingMessage(BaseModel):
     message: Message
     expires: datetime
     reached: list[str] = []
@@ -27,7 +27,8 @@ class Letter(BaseModel):
 
 
 class Outbox(BaseModel):
-    letters: list[Letter] = []
+    pending: list[PendingMessage] = Field([], alias="letters")
+    """The alias is the key in the stored file."""
     announced_until: dict[str, datetime] = {}
     """For frost and heat: the last hour of the spell that the owner has been warned of."""
     silence_noticed: datetime | None = None
@@ -35,12 +36,12 @@ class Outbox(BaseModel):
     reported_until: datetime | None = None
 
     def post(self, message: Message, expires: datetime) -> None:
-        self.letters.append(Letter(message=message, expires=expires))
+        self.pending.append(PendingMessage(message=message, expires=expires))
 
 
 @contextmanager
 def editing(home: Home) -> Iterator[Outbox]:
-    with _one_job_at_a_time:
+    with _outbox_lock:
         outbox = _load(home)
         before = outbox.model_copy(deep=True)
         yield outbox
@@ -49,26 +50,26 @@ def editing(home: Home) -> Iterator[Outbox]:
 
 
 def send_waiting(home: Home, settings: Settings, now: datetime) -> None:
-    """Oldest first. What fails stays for the next call, until it is out of date."""
+    """Send the pending messages, oldest first. One that fails is kept for the next call until it expires."""
     urls = dict(enumerate(settings.alerts.urls, 1))
     failed: dict[int, Receipt] = {}
-    with _one_job_at_a_time:
+    with _outbox_lock:
         outbox = _load(home)
-        for letter in list(outbox.letters):
-            due = {number: url for number, url in urls.items() if _digest(url) not in letter.reached}
-            if letter.expires <= now:
-                log.warning("Gave up on sending %r: it is out of date.", letter.message.title)
+        for entry in list(outbox.pending):
+            due = {number: url for number, url in urls.items() if _digest(url) not in entry.reached}
+            if entry.expires <= now:
+                log.warning("Gave up on sending %r: it is out of date.", entry.message.title)
             elif targets := {number: url for number, url in due.items() if number not in failed}:
                 # If the disk is full this fails now, and not after sending, which would repeat the message.
                 _save(home, outbox)
-                for receipt in deliver(letter.message, targets):
+                for receipt in deliver(entry.message, targets):
                     if receipt.failure:
                         failed[receipt.number] = receipt
                     else:
-                        letter.reached.append(_digest(due.pop(receipt.number)))
-                        log.info("Sent %r to %s.", letter.message.title, receipt.target)
-            if letter.expires <= now or not due:
-                outbox.letters.remove(letter)
+                        entry.reached.append(_digest(due.pop(receipt.number)))
+                        log.info("Sent %r to %s.", entry.message.title, receipt.target)
+            if entry.expires <= now or not due:
+                outbox.pending.remove(entry)
             _save(home, outbox)
     raise_failures(failed.values())
 
@@ -86,4 +87,4 @@ def _load(home: Home) -> Outbox:
 
 
 def _save(home: Home, outbox: Outbox) -> None:
-    write_atomically(home.state / "alerts.json", outbox.model_dump_json().encode())
+    write_atomically(home.state / "alerts.json", outbox.model_dump_json(by_alias=True).encode())

@@ -10,12 +10,12 @@ from microcast.core.times import DAY, HOUR
 from microcast.store.database import reading
 from microcast.store.scores import last_scored_hour
 
-from ..errands import apart
+from ..subprocesses import run_in_subprocess
 from .delivery import Message
 from .outbox import editing, send_waiting
 
 _AFTER_MIDNIGHT = 8 * HOUR
-"""Nobody wants scores in the night."""
+"""The report waits until the morning, so that its message wakes nobody."""
 
 
 def report_if_due(home: Home, settings: Settings, now: datetime) -> None:
@@ -30,7 +30,7 @@ def report_if_due(home: Home, settings: Settings, now: datetime) -> None:
         with reading(home) as db:
             if not last_scored_hour(db, "live", settings.forecast.model, start, end - end.resolution):
                 return
-        message = apart(_save_report, home, settings, end, home.reports / f"{start:%G-W%V}.html")
+        message = run_in_subprocess(_save_report, home, settings, end, home.reports / f"{start:%G-W%V}.html")
         outbox.reported_until = end
         if not (settings.alerts.weekly_report and settings.alerts.urls):
             return
@@ -39,13 +39,14 @@ def report_if_due(home: Home, settings: Settings, now: datetime) -> None:
 
 
 def _save_report(home: Home, settings: Settings, end: datetime, path: Path) -> Message:
-    from microcast.presentation import score_text as wording
-    from microcast.presentation.report import build_report, render_html
+    from microcast.presentation import score_text
+    from microcast.presentation.report.html import render_html
+    from microcast.presentation.report.weekly import build_report
 
     report = build_report(home, settings, end, kind="live")
     write_atomically(path, render_html(report).encode())
-    lines = [f"{wording.period(report)}.", *wording.caveats(report.kind, report.totals, settings)]
+    lines = [f"{score_text.period(report)}.", *score_text.caveats(report.kind, report.totals, settings)]
     if totals := report.totals:
-        lines.append(wording.verdict(totals, settings))
-        lines += (f"{heading}: {fact}" for heading, fact in wording.facts(report, totals).items())
+        lines.append(score_text.verdict(totals, settings))
+        lines += (f"{heading}: {fact}" for heading, fact in score_text.facts(report, totals).items())
     return Message(f"The week at {settings.site.name}", "\n".join([*lines, settings.credit]), attachment=str(path))

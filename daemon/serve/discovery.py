@@ -45,7 +45,7 @@ def availability_topic(settings: Settings) -> str:
 
 
 def discovery_messages(settings: Settings) -> dict[str, dict[str, Any]]:
-    """By topic."""
+    """Return each entity's discovery message, by its topic."""
     name, state, daemon = settings.mqtt.name, state_topic(settings), {"topic": availability_topic(settings)}
     entities: dict[tuple[str, str], dict[str, Any]] = {
         ("binary_sensor", "station"): {

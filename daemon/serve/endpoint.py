@@ -42,7 +42,7 @@ def serve_json(home: Home, settings: Settings, now: Callable[[], datetime]) -> A
             return HTTPStatus.OK, _PAGES[path](home, settings, now())
         except NotEnoughDataError as error:
             return HTTPStatus.SERVICE_UNAVAILABLE, {"error": str(error)}
-        except StoreError:  # Its text names local paths.
+        except StoreError:  # The error's own text would reveal local paths.
             return HTTPStatus.SERVICE_UNAVAILABLE, {"error": "The database cannot be read now. See `microcast status`."}
 
     def application(request: WSGIEnvironment, start_response: StartResponse) -> list[bytes]:

@@ -21,7 +21,7 @@ from .discovery import availability_topic, discovery_messages, state_topic
 
 REFRESH_SECONDS = 30.0
 TRUSTED_SECONDS = 1800.0
-"""While the database cannot be read, the last state stands for this long."""
+"""While the database cannot be read, the last published state stays available for this long."""
 
 log = logging.getLogger(__name__)
 
@@ -36,7 +36,7 @@ class Publisher:
         self._broker = (settings.mqtt.host, settings.mqtt.port or (8883 if settings.mqtt.tls else 1883))
         self._wake, self._resend, self._stopped = threading.Event(), threading.Event(), threading.Event()
         self._sent: dict[str, str] = {}
-        self._speaking = threading.Lock()
+        self._publish_lock = threading.Lock()
         self._refused = False
         self._client = self._new_client()
 
@@ -48,10 +48,10 @@ class Publisher:
         try:
             yield
         finally:
-            with self._speaking:
+            with self._publish_lock:
                 self._stopped.set()
             self._wake.set()
-            # A clean goodbye cancels the last will. Neither thread is joined: either may be stuck on a dead network.
+            # A clean disconnect cancels the last will, so publish "offline" first. The threads may hang: join neither.
             if self._client.is_connected():
                 with suppress(RuntimeError):
                     self._publish(availability_topic(self._settings), "offline").wait_for_publish(timeout=1)
@@ -75,7 +75,7 @@ class Publisher:
         client.on_connect = lambda _client, _data, _flags, reason, _properties: self._connected(reason)
         client.on_connect_fail = lambda *_: self._failed(f"could not be reached ({sys.exception()})", "host and port")
         client.on_disconnect = lambda *_: self._disconnected()
-        client.on_message = lambda _client, _data, message: self._start_over() if message.payload == b"online" else None
+        client.on_message = lambda _client, _data, message: self._resend_all() if message.payload == b"online" else None
         return client
 
     def _connected(self, reason: ReasonCode) -> None:
@@ -86,7 +86,7 @@ class Publisher:
         self._report(None)
         # Home Assistant says "online" here when it starts.
         self._client.subscribe(f"{self._settings.mqtt.discovery_prefix}/status")
-        self._start_over()
+        self._resend_all()
 
     def _disconnected(self) -> None:
         if not self._stopped.is_set() and not self._refused:
@@ -96,7 +96,7 @@ class Publisher:
         host, port = self._broker
         self._report(ServiceError(f"The MQTT broker at {host}:{port} {how}.", f"Check [mqtt] tls, {keys}."))
 
-    def _start_over(self) -> None:
+    def _resend_all(self) -> None:
         """A restarted broker may have lost what it retained."""
         self._resend.set()
         self._wake.set()
@@ -119,7 +119,7 @@ class Publisher:
             self._publish_changes({**discovery, **state, availability_topic(self._settings): availability})
 
     def _publish_changes(self, payloads: dict[str, str]) -> None:
-        with self._speaking:
+        with self._publish_lock:
             if self._resend.is_set():
                 self._resend.clear()
                 self._sent = {}

@@ -39,7 +39,7 @@ class Receiver:
     def __init__(self, home: Home, passkey: str) -> None:
         self._home = home
         self._passkey = passkey
-        # Counted apart, so that a stranger's requests cannot crowd out the console's.
+        # Requests without the key are counted separately, so that they cannot crowd out the console's.
         self._arrivals = {keyed: deque[float](maxlen=UPLOADS_A_MINUTE) for keyed in (True, False)}
         self._noted_at: dict[str, float] = {}
 
@@ -75,7 +75,7 @@ class Receiver:
         return HTTPStatus.OK
 
     def _note(self, fault: MicrocastError) -> None:
-        """Now and then for each kind, since the console will repeat it every few seconds."""
+        """Record each kind of fault only now and then, since the console repeats it every few seconds."""
         if time.monotonic() - self._noted_at.get(fault.remedy, float("-inf")) > RENEWED_EVERY.total_seconds():
             self._noted_at[fault.remedy] = time.monotonic()
             log.warning("%s", fault)

@@ -1,4 +1,4 @@
-"""What the house is told, over MQTT and HTTP alike. Numbers are metric and times UTC."""
+"""The summary that MQTT and the JSON endpoint both publish. Numbers are metric and times UTC."""
 
 from dataclasses import replace
 from datetime import datetime
@@ -11,10 +11,11 @@ from microcast.core.forecast import Forecast
 from microcast.core.home import Home
 from microcast.core.physics import sun_height
 from microcast.core.series import ModelRows, Series, from_stamp, to_stamp
+from microcast.core.staleness import forecast_is_old, silence_cutoff
 from microcast.core.times import DAY, HOUR, floor_hour, iso
 from microcast.core.variables import LEADS
 from microcast.forecasting.probability import chance_below
-from microcast.presentation.forecast_text import coming_hours, forecast_sentence, is_stale
+from microcast.presentation.forecast_text import coming_hours, forecast_sentence
 from microcast.presentation.score_text import caveats, verdict
 from microcast.scoring.totals import Totals, total
 from microcast.scoring.windows import load_windows
@@ -28,13 +29,13 @@ _SKY = ("cloud_cover", "precipitation", "snowfall")
 
 
 def summarise(home: Home, settings: Settings, now: datetime) -> dict[str, Any]:
-    """`forecast` is None rather than stale, and `station` None rather than silent: automations act on these."""
+    """An old forecast and a silent station are given as None, so that no automation acts on old numbers."""
     with reading(home, patience=PATIENCE_SECONDS) as db:
         forecast = latest_forecast(db, now)
-        readings = load_readings(db, now - settings.alerts.silent_hours * HOUR, now)
+        readings = load_readings(db, silence_cutoff(now, settings.alerts.silent_hours), now)
         week = load_windows(db, settings, "live", now - 7 * DAY, now)
         sky = load_model_rows(db, settings.forecast.model, floor_hour(now), now + LEADS * HOUR, variables=_SKY)
-    fresh = forecast and not is_stale(forecast, now) and coming_hours(forecast, now)
+    fresh = forecast and not forecast_is_old(forecast.issued_at, now) and coming_hours(forecast, now)
     return {
         "site": settings.site.name,
         "simulated": settings.site.simulated,

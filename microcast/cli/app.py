@@ -44,7 +44,7 @@ class LazyGroup(TyperGroup):
         return [first, *_added_commands(), *rest]
 
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
-        """For listings, to which a core command's summary is enough."""
+        """Listings need only a core command's summary, so its module is not imported here."""
         if cmd_name in COMMANDS and cmd_name not in self.commands:
             return TyperCommand(cmd_name, help=COMMANDS[cmd_name][1])
         return self._load(cmd_name)
@@ -89,7 +89,7 @@ def options(
 
 
 def main() -> None:
-    os.environ.setdefault("OMP_NUM_THREADS", "1")  # For numpy's matrices, as `forecasting.fitting` explains for torch.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")  # The matrices are too small to gain from more threads.
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # A terminal that lacks a character gets "?" and no traceback.
     try:

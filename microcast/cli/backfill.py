@@ -56,7 +56,7 @@ def backfill() -> None:
 
 
 def _attempt(stage: Stage, home: Home, settings: Settings) -> ServiceError | None:
-    """One service's failure is given back, so that the others can still be asked."""
+    """Return a service's failure instead of raising it, so that the other services can still be asked."""
     failure: ServiceError | None = None
     stored, progress, waited_at = 0, Progress(0, 0), None
     console = Console(stderr=True)

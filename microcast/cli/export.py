@@ -9,8 +9,10 @@ from typing import Annotated, Literal
 import typer
 
 from microcast.cli.common import command_app
+from microcast.config import load_settings
 from microcast.core.errors import MicrocastError
 from microcast.core.home import Home
+from microcast.core.times import DAY
 
 app = command_app()
 
@@ -36,8 +38,6 @@ def export(
     ] = False,
 ) -> None:
     """Write readings, forecasts or scores as CSV or Parquet. Values are metric, and times UTC."""
-    from microcast.config import load_settings
-    from microcast.core.times import DAY
     from microcast.operations.export import snapshot, write_rows
     from microcast.store.arrays import EARLIEST, LATEST
 

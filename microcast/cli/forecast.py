@@ -10,8 +10,9 @@ from rich.console import Console
 from microcast.cli.common import JsonOption, command_app
 from microcast.config import Settings, load_settings
 from microcast.core.home import Home
+from microcast.core.staleness import forecast_is_old
 from microcast.core.times import utc_now
-from microcast.presentation.forecast_text import forecast_json, is_stale, render_forecast
+from microcast.presentation.forecast_text import forecast_json, render_forecast
 from microcast.store.database import Connection, reading
 from microcast.store.forecasts import latest_forecast
 
@@ -29,7 +30,7 @@ def forecast(
     with reading(home) as db:
         latest = latest_forecast(db, now)
         # Where no newer one can be made, the old one is shown, marked as old.
-        renew = latest and is_stale(latest, now) and _can_issue(db, settings, now)
+        renew = latest and forecast_is_old(latest.issued_at, now) and _can_issue(db, settings, now)
     if issue or renew or latest is None:
         from microcast.forecasting.serving import issue_forecast
 

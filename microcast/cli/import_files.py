@@ -4,17 +4,20 @@ import sys
 from collections.abc import Sequence
 from contextlib import nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
 from microcast.cli.common import command_app
+from microcast.config import Settings, load_settings
 from microcast.core.errors import MicrocastError
 from microcast.core.home import Home
-
-if TYPE_CHECKING:
-    from microcast.config import Settings
-    from microcast.ingest.files.options import AmbiguousError, Options
+from microcast.ingest.files import import_forecasts, import_readings
+from microcast.ingest.files.options import AmbiguousError, Options
+from microcast.ingest.files.run import rehearsal, undo_import
+from microcast.ingest.files.summary import printable
 
 app = command_app()
 
@@ -38,11 +41,6 @@ def import_files(
     ] = None,
 ) -> None:
     """Read station files. The format, the units and the order of day and month are worked out from each file."""
-    from microcast.config import load_settings
-    from microcast.ingest.files.options import Options
-    from microcast.ingest.files.run import rehearsal, undo_import
-    from microcast.ingest.files.summary import printable
-
     if undo == bool(files):
         raise MicrocastError("Name the files to import, or give --undo alone.", "Example: microcast import log.csv")
     options = Options()
@@ -68,9 +66,7 @@ def import_files(
                 print("This was a dry run: nothing was changed.")
 
 
-def _import_forecasts(home: Home, settings: "Settings", files: Sequence[Path]) -> None:
-    from microcast.ingest.files import import_forecasts
-    from microcast.ingest.files.summary import printable
+def _import_forecasts(home: Home, settings: Settings, files: Sequence[Path]) -> None:
 
     for file in files:
         added = import_forecasts(home, settings, file)
@@ -80,21 +76,14 @@ def _import_forecasts(home: Home, settings: "Settings", files: Sequence[Path]) -
             print(f"Forecasts are made from {settings.forecast.model}, of which it has no rows.", file=sys.stderr)
 
 
-def _import_readings(
-    home: Home, settings: "Settings", files: Sequence[Path], options: "Options", *, dry_run: bool
-) -> None:
-    from rich.console import Console
-    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
-
-    from microcast.ingest.files import import_readings
-    from microcast.ingest.files.summary import printable
+def _import_readings(home: Home, settings: Settings, files: Sequence[Path], options: Options, *, dry_run: bool) -> None:
 
     console = Console(stderr=True)
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
     with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task("Reading", total=1)
 
-        def ask(name: str, question: "AmbiguousError") -> str:
+        def ask(name: str, question: AmbiguousError) -> str:
             bar.stop()
             print(printable(f"{name}: {question.cause}"), file=sys.stderr)
             numbered = {str(number): value for number, value in enumerate(question.choices, 1)}

@@ -1,3 +1,5 @@
+"""`microcast init`."""
+
 from typing import Annotated
 
 import typer
@@ -26,16 +28,16 @@ def init(
     force: Annotated[bool, typer.Option("--force", help="Replace an existing config, keeping a copy.")] = False,
 ) -> None:
     """Set up the place and the station. Whatever no option settles is asked for."""
-    from microcast.operations.setup.saving import Given, set_up_silently
+    from microcast.operations.setup.saving import InitOptions, set_up_without_questions
 
     home = Home.locate()
     site = {"name": name, "latitude": latitude, "longitude": longitude, "elevation": elevation, "timezone": timezone}
-    given = Given({key: value for key, value in site.items() if value is not None}, model, source)
+    given = InitOptions({key: value for key, value in site.items() if value is not None}, model, source)
     exists = f"There is a config at {home.config} already."
     if home.config.exists() and not force and (yes or not typer.confirm(f"{exists} Set up place and station anew?")):
         raise ConfigError(f"{exists} It was left as it is.", "Edit it, or replace it with `microcast init --force`.")
     if yes:
-        set_up_silently(home, given)
+        set_up_without_questions(home, given)
     else:
         from microcast.operations.setup.interview import interview
 

@@ -4,17 +4,20 @@ import json
 import sys
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
+from rich.console import Console
 
 from microcast.cli.common import JsonOption, command_app
+from microcast.config import load_settings
 from microcast.core.errors import MicrocastError, NotEnoughDataError
 from microcast.core.home import Home
+from microcast.core.text import count, percent
 from microcast.core.times import utc_now
-
-if TYPE_CHECKING:
-    from microcast.outlook.stored import Range
+from microcast.outlook.stored import TITLES, Range
+from microcast.presentation.formatting import Units
+from microcast.presentation.outlook_text import errors_table, outlook_json, render_outlook
 
 app = command_app()
 
@@ -59,9 +62,7 @@ def year(as_json: JsonOption = False) -> None:
 @app.command(epilog="Example: microcast outlook refresh")
 def refresh() -> None:
     """Bring all three up to date, as the daemon does daily. One that lacks history is skipped."""
-    from microcast.config import load_settings
     from microcast.outlook.build import current_outlook
-    from microcast.outlook.stored import TITLES
 
     home = Home.locate()
     settings, failure = load_settings(home), None
@@ -76,12 +77,9 @@ def refresh() -> None:
         raise failure
 
 
-def _show(name: "Range", as_json: bool) -> None:
-    from rich.console import Console
+def _show(name: Range, as_json: bool) -> None:
 
-    from microcast.config import load_settings
     from microcast.outlook.build import current_outlook
-    from microcast.presentation.outlook_text import outlook_json, render_outlook
 
     home, now = Home.locate(), utc_now()
     settings = load_settings(home)
@@ -94,14 +92,9 @@ def _show(name: "Range", as_json: bool) -> None:
 
 
 def _backtest(start: datetime, output: Path | None, as_json: bool) -> None:
-    from rich.console import Console
 
-    from microcast.config import load_settings
-    from microcast.core.text import count, percent
     from microcast.outlook.backtest import backtest_day
     from microcast.outlook.day import QUANTITIES
-    from microcast.presentation.formatting import Units
-    from microcast.presentation.outlook_text import errors_table
 
     home = Home.locate()
     settings = load_settings(home)

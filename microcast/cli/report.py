@@ -9,13 +9,14 @@ from zoneinfo import ZoneInfo
 import typer
 from rich.console import Console
 
-import microcast.presentation.report
 from microcast.cli.common import command_app, parse_day
 from microcast.config import load_settings
 from microcast.core.errors import MicrocastError
 from microcast.core.home import Home
 from microcast.core.times import DAY, midnight, utc_now
-from microcast.presentation.report.text import report_renderable
+from microcast.presentation.report.as_json import render_json
+from microcast.presentation.report.html import render_html
+from microcast.presentation.report.text import render_text, report_renderable
 from microcast.presentation.report.weekly import build_report
 
 app = command_app()
@@ -51,7 +52,7 @@ def report(
     start, end = _span(week, first, last, settings.site.timezone, utc_now())
     built = build_report(home, settings, end, start=start, kind=kind)
     chosen = layout or _FORMATS_BY_SUFFIX.get(output.suffix.lower() if output else "", "text")
-    render = getattr(microcast.presentation.report, f"render_{chosen}")
+    render = {"text": render_text, "html": render_html, "json": render_json}[chosen]
     if output:
         output.write_text(render(built), encoding="utf-8")
         print(f"Wrote {output}.", file=sys.stderr)

@@ -16,7 +16,8 @@ def status(as_json: JsonOption = False) -> None:
     from microcast.config import load_settings
     from microcast.core.home import Home
     from microcast.core.times import utc_now
-    from microcast.operations.status import read_status, status_json, status_text
+    from microcast.operations.status import read_status
+    from microcast.presentation.status_text import status_json, status_text
 
     home, now = Home.locate(), utc_now()
     settings = load_settings(home)

@@ -2,32 +2,24 @@
 
 import json
 import os
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 import typer
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress
 
 from microcast.cli.common import JsonOption, command_app
+from microcast.config import load_settings
 from microcast.core.home import Home
 from microcast.core.times import utc_now
 
 app = command_app()
 
-Target = Literal[
-    "forecast",
-    "maximus",
-    "day-mlp",
-    "day-lstm",
-    "day-cnn",
-    "weeks-ann",
-    "weeks-rnn",
-    "weeks-lstm",
-    "year-arima",
-    "year-cnn-lstm",
-    "generations",
-    "configurations",
-    "optimisers",
+Outlook = Literal[
+    "day-mlp", "day-lstm", "day-cnn", "weeks-ann", "weeks-rnn", "weeks-lstm", "year-arima", "year-cnn-lstm"
 ]
-PRESETS = ("generations", "configurations", "optimisers")
+Preset = Literal["generations", "configurations", "optimisers"]
+Target = Literal["forecast", "maximus", Outlook, Preset]
 
 _GENETIC = "The genetic algorithm"
 _TARGET_HELP = (
@@ -59,17 +51,13 @@ def tune(
     as_json: JsonOption = False,
 ) -> None:
     """Search for better settings. A winner is adopted only if it also wins on a later period, unseen in the search."""
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
-
-    from microcast.config import load_settings
     from microcast.presentation.search_text import render_tuned, tuned_json
     from microcast.tuning import tune as tuning
     from microcast.tuning.search import Strategy
 
     home, errors = Home.locate(), Console(stderr=True)
     settings = load_settings(home)
-    method = method or ("grid" if target in PRESETS else "genetic")
+    method = method or ("grid" if target in get_args(Preset) else "genetic")
     strategy = Strategy(method, trials, population, crossover, mutation, seed)
     options = tuning.Options(strategy, minutes, workers or min(os.cpu_count() or 1, 4), dask, restart, adopt)
     with Progress(*Progress.get_default_columns(), MofNCompleteColumn(), console=errors, transient=True) as progress:

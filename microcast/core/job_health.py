@@ -1,4 +1,4 @@
-"""What the daemon says of itself. It stands in small files, so it can be read while the database is held."""
+"""The state of the daemon and its jobs. It is kept in small files, so it can be read while the database is locked."""
 
 import json
 from collections.abc import Mapping
@@ -22,9 +22,16 @@ class JobHealth:
     error: str = ""
     """The cause and remedy of the latest failure. Empty once the job has succeeded again."""
     failures: int = 0
-    """In a row."""
+    """The number of failures in a row."""
     next_try: datetime | None = None
     """Set while the job is backing off."""
+    optional: bool = False
+    """The failures of an optional job are shown, but alarm no monitor."""
+
+    @property
+    def keeps_failing(self) -> bool:
+        """Two failures in a row are tolerated, because networks hiccup and the daemon retries within minutes."""
+        return self.failures > 2
 
 
 @dataclass(frozen=True)
@@ -59,7 +66,7 @@ def is_running(home: Home) -> bool:
     if not home.state.is_dir():
         return False
     try:
-        # The wait outlasts another process that is only looking, as this one is.
+        # Another process may hold the lock briefly for this same test, so wait longer than that.
         with daemon_lock(home).acquire(timeout=0.02, poll_interval=0.01):
             return False
     except TimeoutError:
@@ -78,7 +85,7 @@ def read_health(home: Home) -> Health:
             {stage: Progress(**progress) for stage, progress in saved["backfill"].items()},
         )
     except (FileNotFoundError, ValueError, KeyError, TypeError, AttributeError):
-        # Nothing in the file is precious: the daemon writes it afresh after its next job.
+        # A damaged file can be ignored, since the daemon writes it afresh after its next job.
         return Health(running)
 
 

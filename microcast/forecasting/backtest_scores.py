@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from microcast.core.series import ONE_HOUR, Floats
-from microcast.core.variables import LEADS
+from microcast.core.series import Floats
 from microcast.forecasting.forecaster import Batch
-from microcast.scoring.bootstrap import Gain, gain_interval
+from microcast.scoring.bootstrap import Gain
 from microcast.scoring.metrics import mae, mean
+from microcast.scoring.totals import Skill, score
+from microcast.scoring.windows import Windows
 
 
 @dataclass(frozen=True)
@@ -17,11 +18,18 @@ class BacktestScores:
     issues: int
     errors: dict[str, Floats]
     """Each forecaster's MAE at each lead and then over all leads, on the same hours."""
-    gain: Gain
-    coverage: float
+    skill: Skill
     stitched_share: float
     tuned_share: float
-    """Of the issues. For the others, the tuned LSTM's column holds the prior's forecast, which served in its place."""
+    """The share of issues with a tuned LSTM. For the others its column holds the pretrained network's forecast."""
+
+    @property
+    def gain(self) -> Gain:
+        return self.skill.gain
+
+    @property
+    def coverage(self) -> float:
+        return self.skill.band_coverage
 
 
 def score_backtest(batches: Sequence[Batch]) -> BacktestScores:
@@ -32,19 +40,20 @@ def score_backtest(batches: Sequence[Batch]) -> BacktestScores:
         stand_in = "prior" if name == "tuned" else "raw"
         return np.concatenate([batch.members.get(name, batch.members[stand_in]) for batch in batches])
 
-    # Persistence needs a reading at the issue, so issues without one are left out for all.
-    scored = ~np.isnan(joined("current")) & ~np.isnan(joined("observed")).all(axis=1)
-    observed = np.where(scored[:, None], joined("observed"), np.nan)
-    forecasts = {"microcast": joined("temperature"), "raw": member("raw"), "persistence": joined("current")[:, None]}
+    origin = np.concatenate([batch.issued_at for batch in batches])
+    stitched = np.concatenate([batch.stitched for batch in batches])
+    observed, current = joined("observed"), joined("current")
+    windows = Windows(origin, stitched, joined("temperature"), joined("low"), joined("high"), member("raw"), observed)
+    scored = windows.hours > 0
+    # While the station is silent, persistence keeps the last reading, so that it is scored on the same hours.
+    last_reading = current[np.maximum.accumulate(np.where(np.isnan(current), 0, np.arange(len(current))))]
+    forecasts = {"microcast": windows.temperature, "raw": windows.raw, "persistence": last_reading[:, None]}
     forecasts |= {name: member(name) for name in batches[-1].members}
-    times = np.concatenate([batch.issued_at for batch in batches])[:, None] + np.arange(1, LEADS + 1) * ONE_HOUR
-    inside = (joined("low") <= observed) & (observed <= joined("high"))
     tuned = np.concatenate([np.full(len(batch.issued_at), "tuned" in batch.members) for batch in batches])
     return BacktestScores(
         int(scored.sum()),
         {name: np.append(mae(values, observed, axis=0), mae(values, observed)) for name, values in forecasts.items()},
-        gain_interval(forecasts["microcast"] - observed, forecasts["raw"] - observed, times),
-        mean(np.where(np.isnan(observed), np.nan, inside)),
-        mean(joined("stitched")[scored]),
+        score(windows),
+        mean(stitched[scored]),
         mean(tuned[scored]),
     )

@@ -37,16 +37,16 @@ def backup_folder(home: Home, settings: Settings | None) -> Path:
 
 
 def list_backups(home: Home, settings: Settings | None) -> list[Archive]:
-    """Oldest first. Those made before an upgrade or a restore are always in the home."""
+    """List the backups, oldest first. Those made before an upgrade or a restore are always in the home."""
     return archives_in(home.backups, backup_folder(home, settings))
 
 
 def back_up(home: Home, folder: Path, name: str) -> Path:
-    """Others wait only for a plain file copy. The copy is then read in full, so that no backup is a damaged one."""
+    """The database is locked only while its file is copied. The copy is then read in full to prove it undamaged."""
     if not home.database.exists():
         raise StoreError(f"There is no database at {home.database} yet.", "Import readings, or start the daemon.")
     home.backups.mkdir(exist_ok=True)
-    # Creating it could hide a disk that is not mounted.
+    # The folder is never created here, since that could hide a disk that is not mounted.
     if not folder.is_dir():
         raise StoreError(f"There is no folder {folder} for the backup.", "Create it, or mount its disk.")
     with scratch_home(home.data) as copy:
@@ -63,12 +63,12 @@ def back_up(home: Home, folder: Path, name: str) -> Path:
 
 
 def back_up_if_due(home: Home, settings: Settings, now: datetime) -> Path | None:
-    """Once a day. Old backups go only after a new one has been made and checked."""
+    """Back up once a day. Old backups are removed only after a new one has been made and checked."""
     folder = backup_folder(home, settings)
     # A backup dated in the future, by a clock that was wrong, must not hold up the next.
     if not home.database.exists() or any(timedelta(0) <= now - each.made_at < DAY for each in _daily(folder)):
         return None
-    _sweep(home.data, home.backups, folder)
+    _remove_leftovers(home.data, home.backups, folder)
     made = back_up(home, folder, archive_name(now, "daily"))
     past = [each for each in _daily(folder) if each.made_at <= now]
     first_of_month = {f"{each.made_at:%Y-%m}": each for each in reversed(past)}
@@ -84,7 +84,7 @@ def restore(home: Home, source: Path, now: datetime, *, patience: float = PATIEN
     with _without_daemon(home), scratch_home(home.data) as wanted:
         rows = unpack(source, wanted)
         with held_still(home, patience=patience):
-            replaced = _keep_as_it_is(home, now) if contents(home) else None
+            replaced = _back_up_unchecked(home, now) if contents(home) else None
             log_of(home.database).unlink(missing_ok=True)
             move_durably(wanted.database, home.database)
             if home.models.exists():
@@ -94,8 +94,8 @@ def restore(home: Home, source: Path, now: datetime, *, patience: float = PATIEN
     return Restored(rows, replaced)
 
 
-def _keep_as_it_is(home: Home, now: datetime) -> Path:
-    """Unchecked, since a damaged database is the usual reason to restore."""
+def _back_up_unchecked(home: Home, now: datetime) -> Path:
+    """This backup is not verified, since a damaged database is the usual reason to restore."""
     while (path := home.backups / archive_name(now, "replaced")).exists():
         now += timedelta(seconds=1)
     pack(home, path)
@@ -116,7 +116,7 @@ def _daily(folder: Path) -> list[Archive]:
     return [each for each in archives_in(folder) if each.kind == "daily"]
 
 
-def _sweep(*folders: Path) -> None:
+def _remove_leftovers(*folders: Path) -> None:
     """Remove what killed processes left. File times follow the real clock."""
     for folder in folders:
         for scratch in folder.glob(f"{UNFINISHED}*"):

@@ -7,14 +7,13 @@ import numpy as np
 from microcast.core.errors import ServiceError
 from microcast.core.readings.quality import in_future
 from microcast.core.series import from_stamp
-from microcast.core.times import HOUR, iso
+from microcast.core.staleness import station_is_silent
+from microcast.core.times import iso
 from microcast.ingest.stations.station import Station
 from microcast.presentation.formatting import Units, ago
 
-STALE_AFTER = 3 * HOUR
 
-
-def live_reading(station: Station, now: datetime) -> str:
+def live_reading(station: Station, now: datetime, silent_hours: int) -> str:
     """Such as `8.1 °C (46.6 °F), 4 min ago`. A station with no current temperature is an error."""
     readings = station.latest(now)
     readings = readings.take(np.isfinite(readings["temperature"]))
@@ -29,6 +28,6 @@ def live_reading(station: Station, now: datetime) -> str:
             "If the second is the right time in UTC, correct the station's clock; if not, this computer's.",
         )
     reading = f"{Units('metric').temperature(celsius)} ({Units('imperial').temperature(celsius)}), {ago(now - time)}"
-    if now - time > STALE_AFTER:
+    if station_is_silent(time, now, silent_hours):
         raise ServiceError(f"The newest reading at {label} is old: {reading}.", offline)
     return reading

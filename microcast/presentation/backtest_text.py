@@ -3,7 +3,7 @@
 import csv
 import math
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, TextIO
+from typing import TextIO
 
 from rich.console import Group
 from rich.table import Table
@@ -13,15 +13,13 @@ from microcast.config import Settings
 from microcast.core.forecast import MEMBER_LABELS, Forecast
 from microcast.core.text import count, percent
 from microcast.core.times import iso
-from microcast.core.variables import LEADS
+from microcast.forecasting.backtest_scores import BacktestScores
 from microcast.presentation.charts.palette import TERMINAL
 from microcast.presentation.formatting import Units
-
-if TYPE_CHECKING:
-    from microcast.forecasting.backtest_scores import BacktestScores
+from microcast.presentation.score_text import gain_with_interval, verdict
 
 
-def render_backtest(scores: "BacktestScores", settings: Settings) -> Group:
+def render_backtest(scores: BacktestScores, settings: Settings) -> Group:
     units = Units(settings.display.units)
     labels = MEMBER_LABELS | {"microcast": "microcast", "raw": settings.model_label, "persistence": "no change"}
     table = Table(box=None, pad_edge=False, collapse_padding=True)
@@ -30,13 +28,14 @@ def render_backtest(scores: "BacktestScores", settings: Settings) -> Group:
         style = {"microcast": TERMINAL.microcast, "raw": TERMINAL.model}.get(name, "")
         table.add_column(labels[name].replace(" ", "\n"), justify="right", style=style)
     table.add_column("Gain", justify="right")
-    for row, lead in enumerate([*(f"{lead} h" for lead in range(1, LEADS + 1)), "all"]):
+    for row, lead in enumerate([*(f"{lead} h" for lead in range(1, len(scores.skill.by_lead) + 1)), "all"]):
         errors = (units.number("difference", error[row], digits=2) for error in scores.errors.values())
         gain = 1 - scores.errors["microcast"][row] / (scores.errors["raw"][row] or math.nan)
         table.add_row(lead, *errors, percent(gain), style="bold" if lead == "all" else "")
     return Group(
         Text.assemble((settings.site.name, "bold"), f": backtest of {count(scores.issues, 'hourly forecast')}"),
-        Text(f"{_verdict(scores, settings.model_label)}\n", "bold"),
+        Text(verdict(scores.skill, settings), "bold"),
+        Text(f"Gain: {gain_with_interval(scores.gain)}\n"),
         Text(f"Mean absolute error in {units.unit('difference').label}", TERMINAL.muted),
         table,
         Text(f"\nThe 80 % band held {percent(scores.coverage)} of the readings."),
@@ -45,18 +44,7 @@ def render_backtest(scores: "BacktestScores", settings: Settings) -> Group:
     )
 
 
-def _verdict(scores: "BacktestScores", model: str) -> str:
-    gain = scores.gain
-    size = f"{percent(abs(gain.gain))} {'less' if gain.gain > 0 else 'more'} error than {model}"
-    if math.isnan(gain.low):
-        return f"Too few days to tell whether there is a gain: {size} so far."
-    interval = f"(95 % interval of the gain: {percent(gain.low)} to {percent(gain.high)})"
-    if gain.is_win:
-        return f"microcast would have had {size} {interval}."
-    return f"There is no {'clear ' * (gain.gain > 0)}gain here: {size} {interval}."
-
-
-def _notes(scores: "BacktestScores", model: str) -> Iterator[str]:
+def _notes(scores: BacktestScores, model: str) -> Iterator[str]:
     if scores.stitched_share:
         yield (
             f"These errors are optimistic: {percent(scores.stitched_share)} of the forecasts used a stitched {model} "

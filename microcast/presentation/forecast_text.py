@@ -1,7 +1,6 @@
 """An issued forecast in words, as a table and as JSON."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 from datetime import datetime
 from typing import Any
 
@@ -11,19 +10,13 @@ from rich.text import Text
 
 from microcast.config import Settings
 from microcast.core.forecast import Forecast, ForecastHour
+from microcast.core.staleness import forecast_is_old
 from microcast.core.text import percent
-from microcast.core.times import HOUR, iso
+from microcast.core.times import iso
 from microcast.presentation.charts.palette import TERMINAL, Palette
 from microcast.presentation.formatting import Units, ago, clock, moment
 
-STALE_AFTER = 2 * HOUR
-"""A forecast is issued every hour, so by now one has been missed."""
-
 _FROST_WORTH_NAMING = 0.05
-
-
-def is_stale(forecast: Forecast, now: datetime) -> bool:
-    return now - forecast.issued_at > STALE_AFTER
 
 
 def coming_hours(forecast: Forecast, now: datetime) -> list[ForecastHour]:
@@ -31,7 +24,7 @@ def coming_hours(forecast: Forecast, now: datetime) -> list[ForecastHour]:
 
 
 def thinned(hours: Sequence[ForecastHour], most: int) -> list[ForecastHour]:
-    """For a low window: later hours are left out first, every other one, and the coldest never."""
+    """Keep at most `most` hours, by dropping every other one from the end. The coldest is always kept."""
     coldest = min(hours, key=lambda hour: hour.temperature, default=None)
     spare = [hour for hour in (*hours[-2::-2], *hours[::-2]) if hour is not coldest]
     return [hour for hour in hours if hour not in spare[: max(len(hours) - most, 0)]]
@@ -45,7 +38,7 @@ def forecast_sentence(forecast: Forecast, settings: Settings, now: datetime) -> 
     units = Units(settings.display.units)
     low, high = (extreme(hours, key=lambda hour: hour.temperature) for extreme in (min, max))
     frost = forecast.frost_probability >= _FROST_WORTH_NAMING
-    # The low is the news, unless it is already here or the hours hold a day's peak and no night's trough.
+    # Name the low, unless it is the first hour, or the hours hold a day's peak and no night's minimum.
     warming = low is hours[0] or (low is hours[-1] and high is not hours[0])
     name, hour = ("High", high) if warming and not frost else ("Low", low)
     difference = hour.temperature - hour.raw
@@ -59,7 +52,7 @@ def forecast_sentence(forecast: Forecast, settings: Settings, now: datetime) -> 
 
 def forecast_warnings(forecast: Forecast, settings: Settings, now: datetime) -> list[str]:
     warnings = []
-    if is_stale(forecast, now):
+    if forecast_is_old(forecast.issued_at, now):
         warnings.append(f"This forecast is old: issued {ago(now - forecast.issued_at)}. Run `microcast status`.")
     if forecast.station_silent:
         warnings.append(f"The station was silent, so this goes on from {settings.model_label}. Run `microcast doctor`.")
@@ -115,12 +108,19 @@ def forecast_json(forecast: Forecast, settings: Settings, now: datetime) -> dict
         "site": settings.site.name,
         "simulated": settings.site.simulated,
         "summary": forecast_sentence(forecast, settings, now),
-        **vars(forecast),
         "origin": iso(forecast.origin),
         "issued_at": iso(forecast.issued_at),
-        "stale": is_stale(forecast, now),
+        "weather_model": forecast.weather_model,
+        "method": forecast.method,
+        "model_version": forecast.model_version,
+        "station_silent": forecast.station_silent,
+        "stitched": forecast.stitched,
         "frost_probability": round(forecast.frost_probability, 3),
         "weights": {member: round(weight, 3) for member, weight in forecast.weights.items()},
-        "hours": [asdict(hour) | {"valid_time": iso(hour.valid_time)} for hour in forecast.hours],
+        "hours": [
+            {"valid_time": iso(h.valid_time), "temperature": h.temperature, "low": h.low, "high": h.high, "raw": h.raw}
+            for h in forecast.hours
+        ],
+        "stale": forecast_is_old(forecast.issued_at, now),
         "credit": settings.credit,
     }

@@ -42,7 +42,7 @@ class Units:
         return value * unit.scale + unit.offset
 
     def number(self, quantity: str, value: float, *, digits: int | None = None, signed: bool = False) -> str:
-        """Without its unit, for tables."""
+        """Format a value without its unit, for tables."""
         digits = self.unit(quantity).digits if digits is None else digits
         return number(self.convert(quantity, value), digits, signed=signed)
 

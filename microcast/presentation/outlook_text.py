@@ -1,4 +1,4 @@
-"""An outlook as a chart, as text and as JSON. Light enough for any screen."""
+"""An outlook as a chart, as text and as JSON."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -11,7 +11,7 @@ from rich.text import Text
 
 from microcast.config import Settings
 from microcast.core.times import iso, midnight
-from microcast.outlook.stored import Outlook
+from microcast.outlook.stored import Measured, Outlook, Point
 from microcast.presentation.charts.palette import TERMINAL, Palette
 from microcast.presentation.charts.plot import Band, Line, Plot
 from microcast.presentation.charts.terminal import Chart
@@ -64,7 +64,7 @@ def outlook_table(outlook: Outlook, settings: Settings, palette: Palette = TERMI
 
 
 def errors_table(metric: str, columns: Sequence[str], errors: Mapping[str, Mapping[str, float]], units: Units) -> Table:
-    """From each method's error in each column."""
+    """Lay out `errors`, which holds each method's error in each column."""
     table = Table(f"{metric}, {units.unit('difference').label}", box=None, pad_edge=False)
     for column in columns:
         table.add_column(column, justify="right")
@@ -102,11 +102,27 @@ def render_outlook(outlook: Outlook, settings: Settings, now: datetime) -> Group
 
 def outlook_json(outlook: Outlook, settings: Settings, now: datetime) -> dict[str, Any]:
     """Ready for `json.dumps`. Temperatures are in °C, and dates are local."""
+
+    def value(point: Point | Measured) -> dict[str, Any]:
+        return {"date": point.date.isoformat(), "quantity": point.quantity, "temperature": point.temperature}
+
     return {
         "site": settings.site.name,
         "simulated": settings.site.simulated,
-        **outlook.model_dump(mode="json", exclude={"fingerprint"}),
+        "range": outlook.range,
         "made_at": iso(outlook.made_at),
+        "points": [value(p) | {"low": p.low, "high": p.high, "climatology": p.climatology} for p in outlook.points],
+        "recent": [value(past) for past in outlook.recent],
+        "method": outlook.method,
+        "weights": outlook.weights,
+        "beats_climatology": outlook.beats_climatology,
+        "verdict": outlook.verdict,
+        "notes": list(outlook.notes),
+        "metric": outlook.metric,
+        "scores": outlook.scores,
+        "seasons": outlook.seasons,
+        "validated_from": outlook.validated_from.isoformat(),
+        "validated_to": outlook.validated_to.isoformat(),
         "stale": bool(outlook_warnings(outlook, settings, now)),
         "credit": _credit(outlook, settings),
     }

@@ -10,7 +10,7 @@ from microcast.presentation.formatting import Units, day, moment
 from microcast.presentation.report.weekly import WEEK, Report
 from microcast.scoring.bootstrap import CONFIDENCE, LEAST_DAYS, Gain
 from microcast.scoring.scorecards import Scorecard, Scores
-from microcast.scoring.totals import Errors, FrostCalls, Totals
+from microcast.scoring.totals import Errors, FrostCalls, Skill, Totals
 
 HOW_TO_SCORE = (
     "Live scores begin an hour after the first forecast: run `microcast daemon start`. "
@@ -27,9 +27,11 @@ MEANINGS = {
 }
 
 
-def verdict(totals: Totals, settings: Settings) -> str:
+def verdict(skill: Skill, settings: Settings) -> str:
     """Only a gain whose whole interval is above zero is called a win."""
-    gain, model = totals.gain, settings.model_label
+    gain, model = skill.gain, settings.model_label
+    if math.isnan(skill.model.mae):
+        return "No forecast could be compared with a reading."
     if math.isnan(gain.gain):
         return f"{model} made no error, so there was nothing to gain."
     change = f"{percent(abs(gain.gain))} {'less' if gain.gain >= 0 else 'more'} error"
@@ -65,6 +67,10 @@ def interval(gain: Gain) -> str:
     if math.isnan(gain.low):
         return f"needs {LEAST_DAYS} days"
     return f"{number(100 * gain.low, 0, signed=True)} to {percent(gain.high, signed=True)}"
+
+
+def gain_with_interval(gain: Gain) -> str:
+    return f"{percent(gain.gain, signed=True)} ({percent(CONFIDENCE)} interval: {interval(gain)})"
 
 
 def period(report: Report) -> str:
@@ -107,7 +113,7 @@ def facts(report: Report, totals: Totals) -> dict[str, str]:
     tied = f", {totals.tied} tied" if totals.tied else ""
     is_week = abs(report.end - report.start - WEEK) <= HOUR
     found = {
-        "Gain": f"{percent(totals.gain.gain, signed=True)} ({percent(CONFIDENCE)} interval: {interval(totals.gain)})",
+        "Gain": gain_with_interval(totals.gain),
         "Week before" if is_week else "Period before": _change(report, totals),
         "Windows won": f"{totals.won} of {totals.windows} that do not overlap{tied}",
     }

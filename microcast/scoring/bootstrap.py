@@ -61,7 +61,7 @@ def gain_interval(errors: Floats, reference_errors: Floats, times: Stamps) -> Ga
 
 
 def _ratio_and_standard_error(ours: Floats, theirs: Floats) -> tuple[Floats, Floats]:
-    """For each row of block sums, by the delta method."""
+    """Compute both for each row of block sums, the standard error by the delta method."""
     total = theirs.sum(axis=1)
     share = ratio(ours.sum(axis=1), total)
     return share, ratio(np.linalg.norm(ours - share[:, None] * theirs, axis=1), total)

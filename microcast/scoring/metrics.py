@@ -16,14 +16,14 @@ _LEAST_VARIANCE = 1e-10
 
 
 def mean(values: ArrayLike, *, axis: int | None = None) -> Any:
-    """Of the values that are not NaN. Unlike `np.nanmean`, it does not warn when there are none."""
+    """Average the values that are not NaN. Unlike `np.nanmean`, it does not warn when there are none."""
     values = np.asarray(values, float)
     known = ~np.isnan(values)
     return ratio(np.where(known, values, 0).sum(axis), known.sum(axis))
 
 
 def ratio(numerator: Any, denominator: Any, *, least: float = 0) -> Any:
-    """NaN unless the denominator is above `least`."""
+    """Divide, giving NaN unless the denominator is above `least`."""
     result = numerator / np.where(denominator > least, denominator, np.nan)
     return result if np.ndim(result) else float(result)
 

@@ -25,7 +25,7 @@ _TIE = 0.005
 
 
 class Scores(NamedTuple):
-    """Of one model. `r` is NaN when either series is constant."""
+    """The scores of one forecaster. `r` is NaN when either series is constant."""
 
     mae: float
     mse: float
@@ -52,7 +52,7 @@ class Scorecard:
 
     @property
     def complete(self) -> bool:
-        return self.hours == LEADS
+        return self.hours == (self.end - self.start) // HOUR + 1
 
 
 def winners(mae: Any, model_mae: Any) -> NDArray[Any]:
@@ -61,7 +61,7 @@ def winners(mae: Any, model_mae: Any) -> NDArray[Any]:
 
 def scorecard(windows: Windows, row: int) -> Scorecard:
     ours, theirs = (Scores.of(grid[row], windows.observed[row]) for grid in (windows.temperature, windows.raw))
-    start, end = (from_stamp(windows.origin[row] + lead * ONE_HOUR) for lead in (1, LEADS))
+    start, end = (from_stamp(windows.origin[row] + lead * ONE_HOUR) for lead in (1, windows.leads))
     return Scorecard(start, end, int(windows.hours[row]), ours, theirs, winners(ours.mae, theirs.mae).item())
 
 
@@ -69,9 +69,9 @@ def score_columns(windows: Windows) -> dict[str, NDArray[Any]]:
     """The scorecards of all the windows at once, as named columns."""
     columns: dict[str, NDArray[Any]] = {
         "start": windows.origin + ONE_HOUR,
-        "end": windows.origin + LEADS * ONE_HOUR,
+        "end": windows.origin + windows.leads * ONE_HOUR,
         "hours": windows.hours,
-        "complete": windows.hours == LEADS,
+        "complete": windows.hours == windows.leads,
         "stitched": windows.stitched,
     }
     for name, metric in _METRICS.items():

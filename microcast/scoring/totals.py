@@ -22,7 +22,7 @@ from microcast.store.scores import last_scored_hour
 
 
 class Errors(NamedTuple):
-    """The MAE of each, on some part of the span."""
+    """The MAE of microcast and of the weather model, on some part of the span."""
 
     microcast: float
     model: float
@@ -35,17 +35,23 @@ class FrostCalls(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Totals:
-    """Counts of windows, frosts, the best and the worst rest on complete windows that do not overlap."""
+class Skill:
+    """How microcast compares with the weather model. Live forecasts and backtests are both judged by this."""
 
-    hours: int
-    """Clock hours scored. Each is forecast up to twelve times."""
-    stitched: bool
     microcast: Scores
     model: Scores
     gain: Gain
     band_coverage: float
     by_lead: list[Errors]
+
+
+@dataclass(frozen=True)
+class Totals(Skill):
+    """Counts of windows, frosts, the best and the worst rest on complete windows that do not overlap."""
+
+    hours: int
+    """The number of clock hours scored, each of which is forecast once at every lead."""
+    stitched: bool
     won: int
     lost: int
     tied: int
@@ -59,26 +65,32 @@ class Totals:
         return self.won + self.lost + self.tied
 
 
-def total(windows: Windows, zone: ZoneInfo) -> Totals | None:
-    """None when no hour is scored."""
+def score(windows: Windows) -> Skill:
+    """Score windows of any number of leads. Every figure is NaN if no hour was observed."""
     scored = ~np.isnan(windows.observed)
-    if not scored.any():
-        return None
     observed, ours, theirs = windows.observed[scored], windows.temperature[scored], windows.raw[scored]
-    times = windows.valid_time[scored]
     by_lead = (metrics.mae(grid, windows.observed, axis=0).tolist() for grid in (windows.temperature, windows.raw))
+    return Skill(
+        microcast=Scores.of(ours, observed),
+        model=Scores.of(theirs, observed),
+        gain=gain_interval(ours - observed, theirs - observed, windows.valid_time[scored]),
+        band_coverage=metrics.mean((windows.low[scored] <= observed) & (observed <= windows.high[scored])),
+        by_lead=list(map(Errors, *by_lead)),
+    )
 
+
+def total(windows: Windows, zone: ZoneInfo) -> Totals | None:
+    """Return the skill with the counts of windows and frosts, or None if no hour is scored."""
+    times = windows.valid_time[~np.isnan(windows.observed)]
+    if not len(times):
+        return None
     separate = windows.separate(zone)
     mae, model_mae = (metrics.mae(grid, separate.observed, axis=1) for grid in (separate.temperature, separate.raw))
     winner = winners(mae, model_mae).tolist()
     return Totals(
+        **vars(score(windows)),
         hours=int(np.count_nonzero(np.bincount((times - times.min()).view(np.int64) // 3600))),
         stitched=bool(windows.stitched[windows.hours > 0].any()),
-        microcast=Scores.of(ours, observed),
-        model=Scores.of(theirs, observed),
-        gain=gain_interval(ours - observed, theirs - observed, times),
-        band_coverage=metrics.mean((windows.low[scored] <= observed) & (observed <= windows.high[scored])),
-        by_lead=list(map(Errors, *by_lead)),
         won=winner.count("microcast"),
         lost=winner.count("model"),
         tied=winner.count("tie"),
@@ -94,7 +106,7 @@ def errors(windows: Windows) -> Errors:
 
 
 def largest(rows: Iterable[Errors]) -> float:
-    """The scale on which to draw them."""
+    """Return the largest error, which sets the scale of the bars."""
     return max((value for row in rows for value in row if value > 0), default=1)
 
 

@@ -34,9 +34,13 @@ class Windows:
     def __len__(self) -> int:
         return len(self.origin)
 
+    @property
+    def leads(self) -> int:
+        return int(self.observed.shape[1])
+
     @cached_property
     def valid_time(self) -> Stamps:
-        return self.origin[:, None] + np.arange(1, LEADS + 1) * ONE_HOUR
+        return self.origin[:, None] + np.arange(1, self.leads + 1) * ONE_HOUR
 
     @cached_property
     def hours(self) -> Integers:
@@ -48,26 +52,26 @@ class Windows:
         return Windows(*(getattr(self, name)[rows] for name in self.__dataclass_fields__))
 
     def within(self, start: datetime, end: datetime) -> "Windows":
-        """Scored only on the hours from `start` until just before `end`."""
+        """Return the windows scored only on the hours from `start` until just before `end`."""
         first, last = to_stamp(start), to_stamp(end)
-        near = self.take(slice(*np.searchsorted(self.origin, [first - LEADS * ONE_HOUR, last])))
+        near = self.take(slice(*np.searchsorted(self.origin, [first - self.leads * ONE_HOUR, last])))
         inside = (near.valid_time >= first) & (near.valid_time < last)
         return replace(near, observed=np.where(inside, near.observed, np.nan))
 
     def separate(self, zone: ZoneInfo) -> "Windows":
         """Complete windows that share no hour: those from 08:00 and 20:00 standard time, and any that fit between."""
-        complete = np.flatnonzero(self.hours == LEADS)
+        complete = np.flatnonzero(self.hours == self.leads)
         if not len(complete):
             return self.take(complete)
         local = from_stamp(self.origin[-1]).astimezone(zone)
         offset = ((local.utcoffset() or timedelta()) - (local.dst() or timedelta())) // HOUR
         hour = self.origin[complete].astype("datetime64[h]").view(np.int64) + offset
-        chosen = hour % LEADS == _PREFERRED_HOUR
-        before = hour - (hour - _PREFERRED_HOUR) % LEADS
+        chosen = (hour - _PREFERRED_HOUR) % self.leads == 0
+        before = hour - (hour - _PREFERRED_HOUR) % self.leads
         free_from = hour[0]
-        for row in np.flatnonzero(~np.isin(before, hour[chosen]) & ~np.isin(before + LEADS, hour[chosen])):
+        for row in np.flatnonzero(~np.isin(before, hour[chosen]) & ~np.isin(before + self.leads, hour[chosen])):
             if hour[row] >= free_from:
-                chosen[row], free_from = True, hour[row] + LEADS
+                chosen[row], free_from = True, hour[row] + self.leads
         return self.take(complete[chosen])
 
 

@@ -17,7 +17,7 @@ from paho.mqtt.client import CallbackAPIVersion, Client
 from microcast.core.errors import ConfigError, MicrocastError
 from microcast.core.series import ONE_HOUR, ModelRows, Series, to_stamp
 from microcast.core.times import HOUR
-from microcast.daemon import integrations as household
+from microcast.daemon.integrations import Integrations
 from microcast.daemon.serve import mqtt
 from microcast.daemon.serve.discovery import discovery_messages
 from microcast.daemon.serve.summary import summarise
@@ -108,10 +108,9 @@ def entities_at(home, settings, now):
     return entities(payloads | {AVAILABILITY: "online"})
 
 
-def trouble(home, settings):
-    [job] = [job for job in household.JOBS if job.name == "publishing"]
+def trouble(integrations):
     try:
-        job.function(home, settings, None)
+        integrations.check()
     except MicrocastError as error:
         return str(error)
     return ""
@@ -175,11 +174,11 @@ def test_it_outlives_restarts_of_the_broker_and_of_home_assistant(
         return entities(dict(client.heard))[0]["sensor.microcast_low"]
 
     with ExitStack() as daemon:
-        daemon.enter_context(household.serve(home, settings, lambda: clock[0]))
-        assert "could not be reached" in eventually(lambda: trouble(home, settings))
+        integrations = daemon.enter_context(Integrations(home, settings, lambda: clock[0]).running())
+        assert "could not be reached" in eventually(lambda: trouble(integrations))
         with broker(), listening(free_port) as client:
             assert low(client) == "-3.0"
-            assert not trouble(home, settings)
+            assert not trouble(integrations)
         with broker(), listening(free_port) as client:
             assert low(client) == "-3.0"
             client.heard.clear()
@@ -197,8 +196,8 @@ def test_a_killed_daemon_goes_offline(configure, broker, free_port, spawn, event
     with broker(), listening(free_port) as client:
         daemon = spawn("""
             from microcast.config import load_settings
-            from microcast.daemon.integrations import serve
-            with serve(home, load_settings(home)): print("serving"); input()
+            from microcast.daemon.integrations import Integrations
+            with Integrations(home, load_settings(home)).running(): print("serving"); input()
         """)
         eventually(lambda: client.heard.get(AVAILABILITY) == "online")
         daemon.kill()
@@ -221,12 +220,12 @@ def test_tls_and_a_password(home, configure, broker, free_port, eventually, tmp_
             (trusting | {"tls": False}, "Check [mqtt] tls"),
         ):
             settings = configure(mqtt=wrong)
-            with household.serve(home, settings):
-                assert cause in eventually(lambda: trouble(home, settings))  # noqa: B023
+            with Integrations(home, settings).running() as integrations:
+                assert cause in eventually(lambda: trouble(integrations))
         client = Client(CallbackAPIVersion.VERSION2)
         client.username_pw_set("me", "hunter2")
         client.tls_set(str(certificate))
-        with household.serve(home, configure(mqtt=right)), listening(free_port, client):
+        with Integrations(home, configure(mqtt=right)).running(), listening(free_port, client):
             eventually(lambda: client.heard.get(AVAILABILITY) == "online")
     assert "hunter" not in caplog.text
 
@@ -242,7 +241,7 @@ def test_settings_that_cannot_work_are_refused(configure, wrong):
 def test_the_json_endpoint(home, configure, garden, evening, free_port):
     settings, url = configure(api={"enabled": True, "port": free_port}), f"http://127.0.0.1:{free_port}"
     assert settings.api.host == "127.0.0.1"
-    with household.serve(home, settings, lambda: evening):
+    with Integrations(home, settings, lambda: evening).running():
         assert requests.get(url).json() == summarise(home, settings, evening)
         assert requests.get(f"{url}/forecast/?x=1").json()["hours"][-1]["low"] == -4
         assert requests.head(url).status_code == 200
@@ -256,9 +255,9 @@ def test_a_taken_port_is_reported_and_tried_again(home, configure):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
         settings = configure(api={"enabled": True, "port": port})
-        with household.serve(home, settings):
-            assert "Choose another [api] host or port" in trouble(home, settings)
+        with Integrations(home, settings).running() as integrations:
+            assert "Choose another [api] host or port" in trouble(integrations)
             taken.close()
-            assert not trouble(home, settings)
+            assert not trouble(integrations)
             reply = requests.get(f"http://127.0.0.1:{port}/forecast")
             assert (reply.status_code, reply.json()) == (503, {"error": "No forecast has been issued yet."})

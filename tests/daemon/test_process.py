@@ -1,6 +1,7 @@
 """The daemon as a process."""
 
 import json
+import os
 import subprocess
 import sys
 import threading
@@ -14,7 +15,7 @@ from microcast.core.job_health import Health, is_running, read_health, write_hea
 from microcast.core.times import HOUR, utc_now
 from microcast.daemon.control import stop_daemon, stop_request
 from microcast.daemon.logs import log_path
-from microcast.daemon.subprocesses import Children
+from microcast.daemon.subprocesses import Subprocesses, run_in_subprocess
 from microcast.ingest.polls import poll_station
 from microcast.store import spool
 from microcast.store.database import reading, writing
@@ -105,23 +106,33 @@ def test_readings_missed_while_a_sql_shell_held_the_database_are_fetched(home, l
 
 @pytest.fixture
 def children(home, settings):
-    started = Children()
+    started = Subprocesses()
     yield started
-    started.end()
+    started.close()
+
+
+def test_a_function_gives_its_result_or_its_error_from_another_process(capfd):
+    assert run_in_subprocess(os.getppid) == os.getpid()
+    assert run_in_subprocess(print, "a key") is None
+    with pytest.raises(ValueError, match="invalid literal"):
+        run_in_subprocess(int, "x")
+    with pytest.raises(MicrocastError, match="helper process failed"):
+        run_in_subprocess(os._exit, 1)
+    assert capfd.readouterr() == ("", "")
 
 
 def test_a_childs_error_is_passed_on(children):
     with pytest.raises(MicrocastError, match=r"There is no log at .* Run `microcast daemon start`"):
-        children.run("daemon", "logs", limit=HOUR)
+        children.run_command("daemon", "logs", limit=HOUR)
 
 
 def test_a_child_that_overruns_or_is_killed_is_a_failure_like_any_other(home, children):
     home.logs.mkdir()
     log_path(home).touch()
     with pytest.raises(MicrocastError, match="was ended after"):
-        children.run("daemon", "logs", "-f", limit=timedelta(seconds=0.1))
+        children.run_command("daemon", "logs", "-f", limit=timedelta(seconds=0.1))
     with ThreadPoolExecutor(1) as pool:
-        following = pool.submit(children.run, "daemon", "logs", "-f", limit=HOUR)
+        following = pool.submit(children.run_command, "daemon", "logs", "-f", limit=HOUR)
         [child] = wait_until(lambda: list(children._running))
         child.kill()
         assert "killed by signal 9" in str(following.exception())

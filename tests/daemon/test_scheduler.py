@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from microcast.core import job_health as health
 from microcast.core.errors import ServiceError
 from microcast.core.times import DAY, HOUR, floor_hour
-from microcast.daemon.journal import Journal
+from microcast.daemon.journal import JobJournal
 from microcast.daemon.scheduler import MINUTE, PAST_THE_HOUR, Job, Scheduler, slot_start
 
 START = datetime(2026, 10, 13, 11, 2, tzinfo=UTC)
@@ -29,7 +29,7 @@ class Bench:
         return Job(name, interval, run, **options)
 
     def start(self, *jobs):
-        self.journal = Journal(self.home, self.settings, START)
+        self.journal = JobJournal(self.home, self.settings, START)
         self.scheduler = Scheduler(jobs, self.journal, lambda: START + self.minute * MINUTE)
 
     def visit(self, minutes):

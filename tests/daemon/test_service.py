@@ -7,12 +7,11 @@ import sys
 from pathlib import Path
 
 import pytest
-import typer
 from typer.testing import CliRunner
 
 from microcast.core.home import Home
 from microcast.core.job_health import daemon_lock
-from microcast.daemon import service, service_commands
+from microcast.daemon import command, service
 
 AWKWARD = ["plain", "my garden 100% %h $HOME ${X} ; č", """it's "mine" \\n""", "two\nlines"]
 
@@ -38,9 +37,7 @@ def calls(tmp_path, monkeypatch):
 
 
 def run(*words):
-    app = typer.Typer()
-    service_commands.register(app)
-    return CliRunner().invoke(app, words)
+    return CliRunner().invoke(command.app, words)
 
 
 def test_a_user_gets_a_lingering_unit_and_can_remove_it(home, settings, calls, tmp_path):

@@ -9,9 +9,11 @@ import pytest
 from microcast.core.forecast import Forecast, ForecastHour
 from microcast.core.job_health import Health, JobHealth, Progress, daemon_lock, read_health, write_health
 from microcast.core.series import Series
-from microcast.core.times import DAY, HOUR, floor_hour, iso, utc_now
+from microcast.core.times import DAY, HOUR, Span, floor_hour, iso, utc_now
 from microcast.daemon import logs
-from microcast.operations.status import read_status, status_json, status_text
+from microcast.daemon.journal import JobJournal
+from microcast.operations.status import read_status
+from microcast.presentation.status_text import status_json, status_text
 from microcast.store.database import writing
 from microcast.store.forecasts import add_forecasts
 from microcast.store.readings import add_readings
@@ -33,13 +35,13 @@ def status(home, configure, travel):
     return read
 
 
-def failing(times):
-    return JobHealth(None, utc_now(), "It broke.", times)
+def failing(times, optional=False):
+    return JobHealth(None, utc_now(), "It broke.", times, optional=optional)
 
 
 def test_passing_failures_are_shown_but_alarm_no_monitor(status, settings):
     assert status_text(status(), settings, utc_now()).endswith("All is well.")
-    found = status(station=failing(1), outlook=failing(9))
+    found = status(station=failing(1), outlook=failing(9, optional=True))
     text = status_text(found, settings, utc_now())
     assert (found.exit_code, text.splitlines()[-1]) == (0, "What failed will be tried again.")
     assert "Past runs         25 % fetched" in text
@@ -55,6 +57,14 @@ def test_what_needs_attention(status):
     ]
     assert len(status(4 * HOUR, source="none").problems) == 1
     assert status(4 * HOUR, running_for=HOUR / 60).exit_code == 0
+
+
+def test_a_job_stays_optional_in_the_health_file(home, settings):
+    journal, now = JobJournal(home, settings, utc_now()), utc_now()
+    journal.open(["station", "outlook"], optional=["outlook"])
+    journal.succeeded("outlook", now)
+    journal.failed("outlook", OSError("It broke"), Span(now, now))
+    assert {name: job.optional for name, job in read_health(home).jobs.items()} == {"station": False, "outlook": True}
 
 
 @pytest.mark.parametrize("content", [b"", b"\xff\x00", b"[]", b'{"jobs": 3}', b'{"started_at": "noon"}'])

@@ -10,7 +10,10 @@ from typer.testing import CliRunner
 from microcast.cli.report import app
 from microcast.core.errors import MicrocastError
 from microcast.core.times import DAY
-from microcast.presentation.report import build_report, render_html, render_json, render_text
+from microcast.presentation.report.as_json import render_json
+from microcast.presentation.report.html import render_html
+from microcast.presentation.report.text import render_text
+from microcast.presentation.report.weekly import build_report
 from tests.support.garden import NOW, model, ours, plant, station
 
 FORMATS = (render_text, render_html, render_json)

@@ -7,10 +7,10 @@ from microcast.core.physics import sun_height
 from microcast.core.series import Series
 from microcast.core.times import DAY, HOUR
 from microcast.presentation.views.conditions import dew_point
+from microcast.presentation.views.context import ViewContext
 from microcast.presentation.views.history import load_history
 from microcast.presentation.views.microclimate import load_microclimate
 from microcast.presentation.views.now import load_now
-from microcast.presentation.views.source import Source
 from microcast.store.database import writing
 from microcast.store.readings import add_readings
 from tests.support.garden import NOW, cloud, model, plant, readings, wind
@@ -32,12 +32,12 @@ def sunshine(hour):
 )
 def test_only_a_poor_shield_is_called_sun_heated(home, settings, excess, heated):
     plant(home, days=40, kind=None, temperature=lambda hour: model(hour) + excess(hour))
-    assert bool(load_microclimate(Source(home, settings, NOW)).warning) == heated
+    assert bool(load_microclimate(ViewContext(home, settings, NOW)).warning) == heated
 
 
 def test_the_heat_map_is_in_local_hours_on_both_sides_of_a_clock_change(home, settings):
     plant(home, days=40, kind=None, temperature=lambda hour: model(hour) + 1.0 * (np.round(hour) % 24 == 5))
-    months = load_microclimate(Source(home, settings, NOW)).by_month
+    months = load_microclimate(ViewContext(home, settings, NOW)).by_month
     assert {month: int(np.argmax(row)) for month, row in months.items()} == {"Oct": 7, "Nov": 6}
     assert months["Nov"][6] == pytest.approx(1, abs=0.01)
 
@@ -51,18 +51,18 @@ def test_a_station_with_only_a_thermometer(home, settings):
     full = readings(NOW - DAY, NOW)
     with writing(home) as db:
         add_readings(db, Series(full.time, {"temperature": full["temperature"]}))
-    assert {gauge.value for gauge in load_now(Source(home, settings, NOW)).gauges} == {"–"}
-    assert load_history(Source(home, settings, NOW), "rain", DAY).plot is None
+    assert {gauge.value for gauge in load_now(ViewContext(home, settings, NOW)).gauges} == {"–"}
+    assert load_history(ViewContext(home, settings, NOW), "rain", DAY).plot is None
 
 
 def test_a_replay_shows_no_reading_from_its_future(garden, settings):
     then = NOW - 2 * DAY
-    view = load_now(Source(garden, settings, then))
+    view = load_now(ViewContext(garden, settings, then))
     assert then - HOUR < view.read_at <= then
     assert view.forecast.issued_at <= then
     assert max(view.plot.lines[-1].times) <= then
 
 
 def test_a_gap_in_the_readings_breaks_the_line_once(garden, settings):
-    line = load_now(Source(garden, settings, NOW)).plot.lines[-1]
+    line = load_now(ViewContext(garden, settings, NOW)).plot.lines[-1]
     assert sum(map(math.isnan, line.values)) == 1

@@ -9,7 +9,8 @@ from typing import NamedTuple
 import time_machine
 
 from microcast.core.times import HOUR, floor_hour, from_stored, utc_now
-from microcast.daemon.journal import Journal
+from microcast.daemon.integrations import Integrations
+from microcast.daemon.journal import JobJournal
 from microcast.daemon.scheduler import Scheduler
 from microcast.daemon.timetable import Timetable
 from microcast.store.database import reading
@@ -47,8 +48,10 @@ class FastDaemon(ExitStack):
         self.settings = write_config(
             home, forecast=self.meteo.config, station=self.licor.config, training={"steps": 20}
         )
-        self.journal = Journal(home, self.settings, start)
-        self.jobs = Timetable(home, self.settings, self.journal, self._run, utc_now, lambda: False).jobs()
+        self.journal = JobJournal(home, self.settings, start)
+        self.jobs = Timetable(
+            home, self.settings, self.journal, Integrations(home, self.settings), self._run, utc_now, lambda: False
+        ).jobs()
         self.scheduler = Scheduler(self.jobs, self.journal, utc_now)
 
     def _has(self, kind, *times):

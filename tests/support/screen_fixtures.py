@@ -49,7 +49,7 @@ class Owner:
 
     async def look(self):
         """What the app does by itself every two seconds."""
-        self.app.look()
+        self.app.check_for_changes()
         await self.settle()
         return self.screen
 

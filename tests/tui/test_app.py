@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from microcast.core.times import HOUR
-from microcast.presentation.report import build_report
+from microcast.presentation.report.weekly import build_report
 from microcast.store.database import writing
 from microcast.store.readings import add_readings
 from tests.support.garden import NOW, plant, readings, station
@@ -119,11 +119,11 @@ def test_backtest_scores_stand_in_and_say_so(home, settings, use_app):
 def test_units_theme_and_command_palette(garden, use_app):
     @use_app()
     async def _(owner):
-        dark = owner.app.palette
+        dark = owner.app.session.palette
         screen = await owner.press("u", "t")
         assert "Low 29.6 °F at 03:00, 4.9 °F colder" in screen
         assert "inHg" in screen
-        assert owner.app.palette.station != dark.station
+        assert owner.app.session.palette.station != dark.station
         await owner.press("ctrl+p", *"histo")
         for _ in range(100):
             if "Go to the History" in owner.screen and "Go to the Now" not in owner.screen:

@@ -15,8 +15,8 @@ from microcast.core.job_health import Health
 from microcast.core.text import count, percent
 from microcast.presentation.formatting import ago, clock, day, moment
 from microcast.presentation.report.text import bar
+from microcast.presentation.views.context import ViewContext
 from microcast.presentation.views.health import HealthView, load_health
-from microcast.presentation.views.source import Source
 
 from ..pane import Pane
 from ..widgets import prose
@@ -29,7 +29,7 @@ class HealthPane(Pane[HealthView]):
         "What the daemon last did, and what it is still fetching. The weights are each method's share of the latest "
         "forecast; they follow recent errors. `microcast doctor` looks deeper, and `microcast daemon logs` has the log."
     )
-    KEEPS_FOR = timedelta(seconds=10)
+    MAX_AGE = timedelta(seconds=10)
 
     def compose(self) -> ComposeResult:
         yield Static("Loading…", classes="empty")
@@ -39,24 +39,24 @@ class HealthPane(Pane[HealthView]):
                 panel.border_title = title
                 yield panel
 
-    def show(self, view: HealthView, source: Source) -> None:
-        self.say_empty("")
+    def show(self, view: HealthView, context: ViewContext) -> None:
+        self.show_placeholder("")
         stages = {
             stage: (progress.done / max(progress.total, 1), f"{progress.done:,} of {progress.total:,}")
             for stage, progress in view.health.backfill.items()
         }
         panels = {
-            "#daemon": self._daemon(view.health, source),
-            "#model": self._model(view, source),
+            "#daemon": self._daemon(view.health, context),
+            "#model": self._model(view, context),
             "#backfill": self._bars(stages) if stages else Text("Nothing is being fetched."),
-            "#about": Text(source.settings.credit, self.palette.muted),
+            "#about": Text(context.settings.credit, self.palette.muted),
         }
         for selector, content in panels.items():
             self.query_one(selector, Static).update(content)
 
-    def _daemon(self, health: Health, source: Source) -> RenderableType:
-        palette, zone = self.palette, source.settings.site.timezone
-        if self.microcast.demo:
+    def _daemon(self, health: Health, context: ViewContext) -> RenderableType:
+        palette, zone = self.palette, context.settings.site.timezone
+        if self.session.demo:
             return prose("The demo runs no daemon. `microcast init` sets up your own station.")
         since = f" since {moment(health.started_at, zone)}" if health.started_at else ""
         stopped = Text("Stopped.", palette.warning)
@@ -67,18 +67,18 @@ class HealthPane(Pane[HealthView]):
         for name, job in health.jobs.items():
             state = Text("ok", palette.good) if health.running else Text("stopped", palette.muted)
             if job.error:
-                when = f" {ago(source.now - job.failed_at)}" if job.failed_at else ""
+                when = f" {ago(context.now - job.failed_at)}" if job.failed_at else ""
                 again = f" Next try at {clock(job.next_try, zone)}." if job.next_try and health.running else ""
                 state = prose(f"Failed{when}: {job.error}{again}", palette.bad)
-            jobs.add_row(Text(name), ago(source.now - job.last_success) if job.last_success else "never", state)
+            jobs.add_row(Text(name), ago(context.now - job.last_success) if job.last_success else "never", state)
         return Group(Text(f"Running{since}.", palette.good) if health.running else stopped, jobs)
 
-    def _model(self, view: HealthView, source: Source) -> RenderableType:
-        model, forecast, zone = view.model, view.forecast, source.settings.site.timezone
+    def _model(self, view: HealthView, context: ViewContext) -> RenderableType:
+        model, forecast, zone = view.model, view.forecast, context.settings.site.timezone
         trained = prose("Still learning: the starter LSTM serves until there are three weeks of readings.")
         if model:
             trained = Text(
-                f"Version {model.version}, trained {ago(source.now - model.trained_at)} on "
+                f"Version {model.version}, trained {ago(context.now - model.trained_at)} on "
                 f"{count(model.hours, 'hour')} to {day(model.trained_until, zone)}."
             )
         if not forecast:

@@ -11,11 +11,11 @@ from textual.containers import Horizontal, Vertical
 from textual.widgets import Static
 
 from microcast.presentation.charts.terminal import Chart
+from microcast.presentation.views.context import ViewContext
 from microcast.presentation.views.history import SPANS, VARIABLES, HistoryView, load_history
-from microcast.presentation.views.source import Source
 
-from ..pane import Pane
-from ..widgets import Choice, Drawing
+from ..pane import Pane, Session
+from ..widgets import Drawing, OptionRow
 
 _EMPTY = (
     "No readings of this from {}.\n\nZoom out with - or move with ← and →.\n"
@@ -30,7 +30,7 @@ class HistoryPane(Pane[HistoryView]):
         "The station's readings, without those that quality control flagged. Over a year or more, the line is the "
         "mean and the shading runs from the lowest value to the highest. The mouse wheel zooms."
     )
-    KEEPS_FOR = timedelta(minutes=10)
+    MAX_AGE = timedelta(minutes=10)
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("plus,equals_sign,up", "zoom(-1)", "In", tooltip="Zoom in"),
         Binding("minus,down", "zoom(1)", "Out", tooltip="Zoom out"),
@@ -40,9 +40,9 @@ class HistoryPane(Pane[HistoryView]):
         Binding("end", "latest", "Back to now", show=False),
     ]
 
-    def __init__(self) -> None:
-        super().__init__()
-        self._span, self._variable = Choice(SPANS, "Week"), Choice(VARIABLES, "Temp")
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._span, self._variable = OptionRow(SPANS, "Week"), OptionRow(VARIABLES, "Temp")
         self._end: datetime | None = None
 
     def compose(self) -> ComposeResult:
@@ -56,14 +56,14 @@ class HistoryPane(Pane[HistoryView]):
         length = SPANS[self._span.chosen]
         return VARIABLES[self._variable.chosen], length, self._end if length else None
 
-    def show(self, view: HistoryView, source: Source) -> None:
-        self.say_empty("" if view.plot else _EMPTY.format(view.title))
+    def show(self, view: HistoryView, context: ViewContext) -> None:
+        self.show_placeholder("" if view.plot else _EMPTY.format(view.title))
         self.query_one(".body").border_title = view.title
-        self.put("#figures", Text(view.summary))
+        self.set_line("#figures", Text(view.summary))
         if plot := view.plot:
             self.query_one(Drawing).draw(lambda size: Chart(plot, size.height, self.palette))
 
-    def on_choice_changed(self) -> None:
+    def on_option_row_changed(self) -> None:
         self.reload_soon()
 
     def on_mouse_scroll_up(self, _: events.MouseScrollUp) -> None:
@@ -79,7 +79,7 @@ class HistoryPane(Pane[HistoryView]):
         self._variable.step(1)
 
     def action_move(self, direction: int) -> None:
-        now = self.microcast.now()
+        now = self.session.now()
         if length := SPANS[self._span.chosen]:
             end = (self._end or now) + direction * length / 2
             self._end = max(end, now - timedelta(days=36500)) if end < now else None

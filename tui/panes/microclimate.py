@@ -10,8 +10,8 @@ from textual.widgets import Static
 
 from microcast.core.text import count
 from microcast.presentation.formatting import Units
+from microcast.presentation.views.context import ViewContext
 from microcast.presentation.views.microclimate import WINDS, YEARS, MicroclimateView, load_microclimate
-from microcast.presentation.views.source import Source
 
 from ..pane import Pane
 from ..themes import mix
@@ -39,18 +39,18 @@ class MicroclimatePane(Pane[MicroclimateView]):
             yield Static(id="months", classes="panel")
             yield Static(id="skies", classes="panel")
 
-    def show(self, view: MicroclimateView, source: Source) -> None:
-        self.say_empty("" if view.by_month else _LEARNING)
-        units, size = source.units, self.app.size
+    def show(self, view: MicroclimateView, context: ViewContext) -> None:
+        self.show_placeholder("" if view.by_month else _LEARNING)
+        units, size = context.units, self.app.size
         warning = notices([view.warning] if view.warning else [], self.palette)
-        self.put("#findings", Text("\n").join(filter(None, [Text(view.finding, "bold"), warning])))
+        self.set_line("#findings", Text("\n").join(filter(None, [Text(view.finding, "bold"), warning])))
 
         tall = size.height >= max(2 * len(view.by_month) + 22, 38)
         hours = (f"{hour:02}" for hour in range(24))
         width = min(max((size.width - 8) // 24, 2), 7)
-        self.put("#months", self._heat_map(view.by_month, hours, view.scale, units, width, tall=tall))
+        self.set_line("#months", self._heat_map(view.by_month, hours, view.scale, units, width, tall=tall))
         self.query_one("#months").border_title = (
-            f"Station minus {source.settings.model_label} by hour, {units.unit('difference').label} · "
+            f"Station minus {context.settings.model_label} by hour, {units.unit('difference').label} · "
             f"{count(view.hours, 'hour')}"
         )
         winds = [
@@ -59,7 +59,7 @@ class MicroclimatePane(Pane[MicroclimateView]):
             for name, (least, most) in WINDS.items()
         ]
         skies = self._heat_map(view.by_sky, winds, view.scale, units, 21, tall=False)
-        self.put("#skies", skies if view.by_sky else Text())
+        self.set_line("#skies", skies if view.by_sky else Text())
         self.query_one("#skies").border_title = "By sky and wind"
 
     def _heat_map(

@@ -10,23 +10,23 @@ from textual.containers import Grid, Horizontal, Vertical
 from textual.geometry import Size
 from textual.widgets import Digits, Static
 
+from microcast.core.staleness import forecast_is_old, station_is_silent
 from microcast.core.text import DASH
 from microcast.core.times import DAY
-from microcast.presentation import score_text as wording
+from microcast.presentation import score_text
 from microcast.presentation.charts.terminal import Chart
 from microcast.presentation.forecast_text import (
     coming_hours,
     forecast_sentence,
     forecast_table,
     forecast_warnings,
-    is_stale,
     thinned,
 )
 from microcast.presentation.formatting import ago, day
 from microcast.presentation.report.text import errors_table
 from microcast.presentation.views.conditions import HOURS, Gauge
+from microcast.presentation.views.context import ViewContext
 from microcast.presentation.views.now import NowView, load_now
-from microcast.presentation.views.source import Source
 
 from ..pane import Pane
 from ..widgets import Drawing, notices, prose, sparkline
@@ -46,7 +46,7 @@ class NowPane(Pane[NowView]):
         "The small graphs cover the last 24 hours. The chart shows the past 12 hours and the next 12: four readings "
         "in five should fall inside the band. The line under the forecast says how the last 7 days' forecasts fared."
     )
-    KEEPS_FOR = timedelta(minutes=1)
+    MAX_AGE = timedelta(minutes=1)
 
     def compose(self) -> ComposeResult:
         yield Static("Loading…", classes="empty")
@@ -63,35 +63,36 @@ class NowPane(Pane[NowView]):
                     yield Drawing(id="chart")
                     yield Drawing(id="hours")
 
-    def show(self, view: NowView, source: Source) -> None:
-        settings, now, palette, forecast = source.settings, source.now, self.palette, view.forecast
-        self.say_empty("" if view.read_at or view.plot.lines else _NO_DATA)
+    def show(self, view: NowView, context: ViewContext) -> None:
+        settings, now, palette, forecast = context.settings, context.now, self.palette, view.forecast
+        self.show_placeholder("" if view.read_at or view.plot.lines else _NO_DATA)
         age = ago(now - view.read_at) if view.read_at else "never"
-        silent = not view.read_at or now - view.read_at > view.live_for
+        late = not view.read_at or now - view.read_at > view.live_for
+        silent = station_is_silent(view.read_at, now, settings.alerts.silent_hours)
         warnings = forecast_warnings(forecast, settings, now) if forecast else []
         if silent and not (forecast and forecast.station_silent):
             warnings.insert(0, f"The station is silent (last reading: {age}). Run `microcast doctor`.")
-        self.put("#warnings", notices(warnings, palette))
+        self.set_line("#warnings", notices(warnings, palette))
 
-        conditions = self.query_one("#conditions").set_class(silent, "-stale")
-        conditions.border_title = f"NOT LIVE · last reading {age}" if silent else f"Now · read {age}"
-        degrees = source.units.temperature(view.temperature)
+        conditions = self.query_one("#conditions").set_class(late, "-stale")
+        conditions.border_title = f"NOT LIVE · last reading {age}" if late else f"Now · read {age}"
+        degrees = context.units.temperature(view.temperature)
         self.query_one(Digits).update("--.-" if degrees == DASH else degrees.replace(" ", ""))
         for drawing, gauge in zip(self.query("#gauges Drawing").results(Drawing), view.gauges, strict=True):
             drawing.draw(partial(self._gauge, gauge))
 
-        stale = bool(forecast and is_stale(forecast, now))
+        stale = bool(forecast and forecast_is_old(forecast.issued_at, now))
         title = "OLD FORECAST" if stale else "Next 12 hours"
         if forecast:
             title += f" · issued {ago(now - forecast.issued_at)} · {forecast.method}"
         self.query_one("#forecast").set_class(stale, "-stale").border_title = Text(title)
         sentence = Text(forecast_sentence(forecast, settings, now), "bold") if forecast else prose(_NO_FORECAST)
-        self.put("#sentence", sentence)
-        self.put("#trust", self._trust(view, source))
+        self.set_line("#sentence", sentence)
+        self.set_line("#trust", self._trust(view, context))
         blank = Text("\nThere is nothing to draw within 12 hours of now.", palette.muted)
         chart = self.query_one("#chart", Drawing)
         chart.draw(lambda size: Chart(view.plot, size.height, palette) if view.plot.lines else blank)
-        self._show_hours(view, source)
+        self._show_hours(view, context)
 
     def _gauge(self, gauge: Gauge, size: Size) -> Text:
         palette, value = self.palette, f"{gauge.value} {gauge.mark}".strip()
@@ -105,28 +106,28 @@ class NowPane(Pane[NowView]):
             parts.append((gauge.detail, palette.muted))
         return Text.assemble(*parts, no_wrap=True, overflow="ellipsis")
 
-    def _trust(self, view: NowView, source: Source) -> Text:
+    def _trust(self, view: NowView, context: ViewContext) -> Text:
         if not view.week:
             return Text(_LEARNING if view.forecast else "", self.palette.muted)
-        zone = source.settings.site.timezone
-        when = "Last 7 days" if source.now - view.week_end < DAY else f"Week to {day(view.week_end, zone, year=True)}"
-        verdict = wording.verdict(view.week, source.settings).removeprefix("microcast ")
+        zone = context.settings.site.timezone
+        when = "Last 7 days" if context.now - view.week_end < DAY else f"Week to {day(view.week_end, zone, year=True)}"
+        verdict = score_text.verdict(view.week, context.settings).removeprefix("microcast ")
         return Text.assemble(
-            (f"{when} ({wording.label(view.kind, view.week)}): ", self.palette.muted),
-            (verdict, getattr(self.palette, wording.tone(view.week))),
+            (f"{when} ({score_text.label(view.kind, view.week)}): ", self.palette.muted),
+            (verdict, getattr(self.palette, score_text.tone(view.week))),
         )
 
-    def _show_hours(self, view: NowView, source: Source) -> None:
-        settings, palette, wide = source.settings, self.palette, self.microcast.is_wide
-        hours = coming_hours(view.forecast, source.now) if view.forecast else []
+    def _show_hours(self, view: NowView, context: ViewContext) -> None:
+        settings, palette, wide = context.settings, self.palette, self.is_wide
+        hours = coming_hours(view.forecast, context.now) if view.forecast else []
 
         def draw(size: Size) -> RenderableType:
             table = forecast_table(thinned(hours, size.height - 1), settings, palette, narrow=not wide)
             if not (view.week and wide and size.height >= 20):
                 return table
-            heading = f"\nTypical miss in those 7 days, {source.units.unit('difference').label}"
+            heading = f"\nTypical miss in those 7 days, {context.units.unit('difference').label}"
             step = 1 if size.height >= 28 else 2 if size.height >= 22 else 3
-            rows = dict(list(wording.by_lead(view.week).items())[step - 1 :: step])
+            rows = dict(list(score_text.by_lead(view.week).items())[step - 1 :: step])
             leads = errors_table("Lead", rows, settings, palette, (size.width - 20) // 2)
             return Group(table, Text(heading, palette.muted), leads)
 

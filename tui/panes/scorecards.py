@@ -14,15 +14,15 @@ from textual.widgets import Static
 
 from microcast.core.forecast import Kind
 from microcast.core.text import DASH
-from microcast.presentation import score_text as wording
+from microcast.presentation import score_text
 from microcast.presentation.forecast_text import short_label
 from microcast.presentation.report.text import errors_table
+from microcast.presentation.views.context import ViewContext
 from microcast.presentation.views.scorecards import PERIODS, ScorecardsView, load_scorecards
-from microcast.presentation.views.source import Source
 from microcast.scoring.totals import Totals
 
 from ..pane import Pane
-from ..widgets import Choice, Drawing, prose
+from ..widgets import Drawing, OptionRow, prose
 from .window_table import WindowTable
 
 
@@ -45,8 +45,8 @@ class ScorecardsPane(Pane[ScorecardsView]):
 
     def compose(self) -> ComposeResult:
         with Horizontal(classes="choices"):
-            yield Choice(PERIODS, "Week", id="period")
-            yield Choice(["Live", "Backtest"], "Live", id="kind")
+            yield OptionRow(PERIODS, "Week", id="period")
+            yield OptionRow(["Live", "Backtest"], "Live", id="kind")
         yield Static("Loading…", classes="empty")
         with Vertical(classes="body"):
             yield Static(id="verdict")
@@ -58,36 +58,38 @@ class ScorecardsPane(Pane[ScorecardsView]):
     def selection(self) -> tuple[Kind | None]:
         return (self._kind,)
 
-    def show(self, view: ScorecardsView, source: Source) -> None:
-        with self.prevent(Choice.Changed):
-            self.query_one("#kind", Choice).chosen = (self._kind or view.kind).title()
-        self.say_empty("" if len(view.windows) else f"No {view.kind} scores yet.\n\n{wording.HOW_TO_SCORE}")
-        period = self.query_one("#period", Choice).chosen
+    def show(self, view: ScorecardsView, context: ViewContext) -> None:
+        with self.prevent(OptionRow.Changed):
+            self.query_one("#kind", OptionRow).chosen = (self._kind or view.kind).title()
+        self.show_placeholder("" if len(view.windows) else f"No {view.kind} scores yet.\n\n{score_text.HOW_TO_SCORE}")
+        period = self.query_one("#period", OptionRow).chosen
         totals, palette = view.totals[period], self.palette
         if totals:
-            verdict = Text(wording.verdict(totals, source.settings), f"bold {getattr(palette, wording.tone(totals))}")
+            verdict = Text(
+                score_text.verdict(totals, context.settings), f"bold {getattr(palette, score_text.tone(totals))}"
+            )
         else:
             verdict = prose("Nothing was scored in this period. Run `microcast status`.", palette.warning)
-        caveats = " ".join(wording.caveats(view.kind, totals, source.settings))
-        self.put("#verdict", Text.assemble(verdict, (caveats and f"\n{caveats}", palette.muted)))
+        caveats = " ".join(score_text.caveats(view.kind, totals, context.settings))
+        self.set_line("#verdict", Text.assemble(verdict, (caveats and f"\n{caveats}", palette.muted)))
 
         table, leads = self.query_one("#totals", Drawing), self.query_one("#leads", Drawing)
-        table.border_title = f"{view.kind.title()} totals, {source.units.unit('difference').label}"
-        table.draw(lambda size: self._totals(view, period, source, size))
+        table.border_title = f"{view.kind.title()} totals, {context.units.unit('difference').label}"
+        table.draw(lambda size: self._totals(view, period, context, size))
         leads.border_title = "MAE by lead"
-        leads.draw(lambda size: self._leads(totals, source, size) if totals else "")
-        self.query_one(WindowTable).show(view, period, source, palette, wide=self.microcast.is_wide)
+        leads.draw(lambda size: self._leads(totals, context, size) if totals else "")
+        self.query_one(WindowTable).show(view, period, context, palette, wide=self.is_wide)
 
-    def _totals(self, view: ScorecardsView, chosen: str, source: Source, size: Size) -> Table:
+    def _totals(self, view: ScorecardsView, chosen: str, context: ViewContext, size: Size) -> Table:
         tall, palette = size.height > 6, self.palette
         rows = {
-            period: wording.total_cells(totals, source.settings) if totals else {}
+            period: score_text.total_cells(totals, context.settings) if totals else {}
             for period, totals in view.totals.items()
         }
         labels = {period: Text.assemble((period, "reverse" if period == chosen else "")) for period in rows}
         headings = list(next(filter(None, rows.values()), {}))
         table = Table(box=None, pad_edge=False, padding=(0, 0, 0, 1), expand=True)
-        styles = {"microcast": palette.microcast, source.settings.model_label: palette.model}
+        styles = {"microcast": palette.microcast, context.settings.model_label: palette.model}
         table.add_column("", no_wrap=True)
         if tall:
             for period in rows:
@@ -96,8 +98,8 @@ class ScorecardsPane(Pane[ScorecardsView]):
                 style = next((style for name, style in styles.items() if heading.endswith(name)), "")
                 table.add_row(heading, *(cells.get(heading, DASH) for cells in rows.values()), style=style)
             return table
-        model = source.settings.model_label
-        short = {"MAE, microcast": "MAE", f"MAE, {model}": short_label(source.settings)}
+        model = context.settings.model_label
+        short = {"MAE, microcast": "MAE", f"MAE, {model}": short_label(context.settings)}
         short |= {"Gain": "Gain", "95 % interval": "95 % interval", "Windows won": "Won", "Inside the band": " Band"}
         for heading, style in zip(short.values(), [*styles.values(), "", "", "", ""], strict=True):
             table.add_column(heading, justify="right", style=style, header_style=f"bold {style}", no_wrap=True)
@@ -105,29 +107,29 @@ class ScorecardsPane(Pane[ScorecardsView]):
             table.add_row(labels[period], *(cells.get(heading, DASH) for heading in short))
         return table
 
-    def _leads(self, totals: Totals, source: Source, size: Size) -> RenderableType:
+    def _leads(self, totals: Totals, context: ViewContext, size: Size) -> RenderableType:
         palette = self.palette
         if size.height > 6:
-            return errors_table("Lead", wording.by_lead(totals), source.settings, palette, (size.width - 20) // 2)
+            return errors_table("Lead", score_text.by_lead(totals), context.settings, palette, (size.width - 20) // 2)
         rows = [Text.assemble(("      MAE", palette.microcast), (" model", palette.model), style="bold")]
         for lead in (1, 3, 6, 12):
-            ours, theirs = (wording.error(error, source.units) for error in totals.by_lead[lead - 1])
+            ours, theirs = (score_text.error(error, context.units) for error in totals.by_lead[lead - 1])
             rows.append(
                 Text.assemble(f"{lead:2} h", (f"{ours:>5}", palette.microcast), (f"{theirs:>6}", palette.model))
             )
         return Group(*rows)
 
     def action_period(self) -> None:
-        self.query_one("#period", Choice).step(1)
+        self.query_one("#period", OptionRow).step(1)
 
     def action_kind(self) -> None:
-        self.query_one("#kind", Choice).step(1)
+        self.query_one("#kind", OptionRow).step(1)
 
-    @on(Choice.Changed, "#period")
+    @on(OptionRow.Changed, "#period")
     def _choose_period(self) -> None:
         self.redraw()
 
-    @on(Choice.Changed, "#kind")
-    def _choose_kind(self, changed: Choice.Changed) -> None:
+    @on(OptionRow.Changed, "#kind")
+    def _choose_kind(self, changed: OptionRow.Changed) -> None:
         self._kind = "live" if changed.choice.chosen == "Live" else "backtest"
         self.reload_soon()

@@ -11,15 +11,15 @@ from textual.widgets import DataTable, Footer, Static
 
 from microcast.core.text import count
 from microcast.core.variables import LEADS
-from microcast.presentation import score_text as wording
+from microcast.presentation import score_text
 from microcast.presentation.charts.palette import Palette
-from microcast.presentation.charts.plots import window_plot
+from microcast.presentation.charts.plots import scored_plot
 from microcast.presentation.charts.terminal import Chart
 from microcast.presentation.forecast_text import short_label
 from microcast.presentation.formatting import moment
 from microcast.presentation.report.text import scores_table
+from microcast.presentation.views.context import ViewContext
 from microcast.presentation.views.scorecards import ScorecardsView
-from microcast.presentation.views.source import Source
 from microcast.scoring.scorecards import scorecard
 
 from ..widgets import Drawing
@@ -34,27 +34,27 @@ class WindowTable(DataTable[Text]):
         Binding("S", "sort_back", "Reverse the order", show=False),
     ]
 
-    _shown: tuple[ScorecardsView, str, Source, Palette] | None = None
+    _shown: tuple[ScorecardsView, str, ViewContext, Palette] | None = None
 
     def __init__(self, **keywords: Any) -> None:
         super().__init__(cursor_type="row", cursor_foreground_priority="renderable", **keywords)
         self._column, self._descending, self._wide = "start", True, False
         self._order: list[int] = []
 
-    def show(self, view: ScorecardsView, period: str, source: Source, palette: Palette, *, wide: bool) -> None:
+    def show(self, view: ScorecardsView, period: str, context: ViewContext, palette: Palette, *, wide: bool) -> None:
         self._wide = wide
         same_rows = self._shown is not None and (self._shown[0].kind, self._shown[1]) == (view.kind, period)
-        self._shown = view, period, source, palette
+        self._shown = view, period, context, palette
         self._fill(self.cursor_row if same_rows else 0)
 
     def _fill(self, cursor: int = 0) -> None:
         if not self._shown:
             return
-        view, period, source, palette = self._shown
+        view, period, context, palette = self._shown
         self._order = view.rows(period, self._column, descending=self._descending).tolist()
         self.border_title = count(len(self._order), f"{view.kind} window")
         self.clear(columns=True)
-        model = self._model_name(source)
+        model = self._model_name(context)
         headings = {"start": Text("\nFrom"), "hours": Text("\nHours")}
         for name in ("MAE", "r", "MSE", "Bias") if self._wide else ("MAE", "r"):
             headings[f"microcast_{name.lower()}"] = Text(f"microcast\n{name}", palette.microcast, justify="right")
@@ -67,26 +67,26 @@ class WindowTable(DataTable[Text]):
         self._add_rows(cursor + self.app.size.height)
         self.move_cursor(row=cursor)
 
-    def _model_name(self, source: Source) -> str:
-        """It stands in three columns, for which 80 characters have little room."""
-        name = short_label(source.settings)
+    def _model_name(self, context: ViewContext) -> str:
+        """The name appears in three columns, so a narrow terminal gets a short one."""
+        name = short_label(context.settings)
         return name if self._wide or len(name) <= len("ICON-D2") else "model"
 
     def _add_rows(self, rows: int) -> None:
         if not self._shown:
             return
-        view, _, source, palette = self._shown
-        zone, model = source.settings.site.timezone, self._model_name(source)
+        view, _, context, palette = self._shown
+        zone, model = context.settings.site.timezone, self._model_name(context)
         winners = {"microcast": Text("microcast", palette.good), "model": Text(model, palette.bad), "tie": Text("tie")}
         for row in self._order[self.row_count : self.row_count + rows]:
             card = scorecard(view.windows, row)
             cells = {
-                "start": Text(moment(card.start, zone, year=(source.now - card.start).days > 300)),
+                "start": Text(moment(card.start, zone, year=(context.now - card.start).days > 300)),
                 "hours": Text(f"{card.hours}{' ' if card.complete else '*'}", justify="right"),
                 "winner": winners[card.winner],
             }
             for side, scores in (("microcast", card.microcast), ("model", card.model)):
-                for name, cell in wording.score_cells(scores, source.units).items():
+                for name, cell in score_text.score_cells(scores, context.units).items():
                     cells[f"{side}_{name.lower()}"] = Text(cell, justify="right")
             self.add_row(*(cells[str(key.value)] for key in self.columns))
 
@@ -112,24 +112,21 @@ class WindowTable(DataTable[Text]):
 
     def on_data_table_row_selected(self, event: DataTable.RowSelected) -> None:
         if self._shown:
-            view, _, source, palette = self._shown
-            self.app.push_screen(WindowScreen(view, self._order[event.cursor_row], source, palette))
+            view, _, context, palette = self._shown
+            self.app.push_screen(WindowScreen(view, self._order[event.cursor_row], context, palette))
 
 
 class WindowScreen(ModalScreen[None]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,enter,q", "dismiss", "Back")]
 
-    def __init__(self, view: ScorecardsView, row: int, source: Source, palette: Palette) -> None:
+    def __init__(self, view: ScorecardsView, row: int, context: ViewContext, palette: Palette) -> None:
         super().__init__()
-        self._window = view, row, source.settings, palette
+        self._window = view, row, context.settings, palette
 
     def compose(self) -> ComposeResult:
         view, row, settings, palette = self._window
-        card, plot, zone = (
-            scorecard(view.windows, row),
-            window_plot(view.windows, row, settings),
-            settings.site.timezone,
-        )
+        card, zone = scorecard(view.windows, row), settings.site.timezone
+        plot = scored_plot(view.windows.take(slice(row, row + 1)), settings)
         chart = Drawing()
         chart.draw(lambda size: Chart(plot, size.height, palette))
         with Vertical(classes="dialog") as dialog:

@@ -1,1 +1,1 @@
-"""What stands behind `microcast doctor`."""
+"""The checks that `microcast doctor` runs."""

@@ -1,24 +1,60 @@
-"""Running every check. One that fails never stops the next."""
+"""The checks of this computer, and the list of all checks. One that fails never stops the next."""
 
+import os
+import shlex
+import shutil
 from collections.abc import Callable, Iterator
 from datetime import datetime
 
 from microcast.config import Settings, load_settings
 from microcast.core.errors import MicrocastError, StoreBusyError, ThrottledError
 from microcast.core.home import Home
-from microcast.operations.doctor import installation, station, weather_model
+from microcast.core.job_health import read_health
+from microcast.operations.doctor import station, weather_model
 from microcast.operations.doctor.findings import Finding
 
+LEAST_FREE_MEGABYTES = 100
+
+
+def check_config(home: Home, settings: Settings, now: datetime) -> Finding:
+    if settings.secrets() and home.config.stat().st_mode & 0o044:
+        remedy = f"Run `chmod 600 {shlex.quote(str(home.config))}`."
+        return Finding("warning", "Other users of this computer can read the config, which may hold keys.", remedy)
+    return Finding("ok", f"{home.config} is valid.")
+
+
+def check_disk(home: Home, settings: Settings, now: datetime) -> Finding:
+    folder = next(path for path in (home.data, *home.data.parents) if path.exists())
+    free = shutil.disk_usage(folder).free / 1e6
+    # A backup or an upgrade needs room for a copy of the database.
+    needed = LEAST_FREE_MEGABYTES + (2 * home.database.stat().st_size / 1e6 if home.database.exists() else 0)
+    detail = f"{free:,.0f} MB are free in {folder}."
+    if not os.access(folder, os.W_OK):
+        return Finding("fault", f"{folder} cannot be written to.", "Check its owner and permissions.")
+    if free < needed:
+        return Finding("fault", detail, f"Make it at least {needed:,.0f} MB; old backups are in {home.backups}.")
+    return Finding("ok", detail)
+
+
+def check_daemon(home: Home, settings: Settings, now: datetime) -> Finding:
+    health = read_health(home)
+    if not health.running:
+        return Finding("warning", "It is not running.", "Run `microcast daemon install`, or `microcast daemon start`.")
+    if failing := [f"Its {name} job fails: {job.error}" for name, job in health.jobs.items() if job.error]:
+        return Finding("warning", " ".join(failing), "`microcast daemon logs` has the details.")
+    return Finding("ok", "It is running.")
+
+
 CHECKS: dict[str, Callable[[Home, Settings, datetime], Finding]] = {
-    "config": installation.check_config,
-    "disk": installation.check_disk,
+    "config": check_config,
+    "disk": check_disk,
     "clock": weather_model.check_clock,
     "station": station.check_station,
     "readings": station.check_readings,
     "time zone": station.check_shift,
     "coverage": weather_model.check_coverage,
     "model runs": weather_model.check_runs,
-    "daemon": installation.check_daemon,
+    "daemon": check_daemon,
 }
 
 

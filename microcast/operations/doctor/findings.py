@@ -14,7 +14,7 @@ class Finding(NamedTuple):
 
 
 Findings = Sequence[tuple[str, Finding]]
-"""Each with the name of its check."""
+"""Each finding comes with the name of its check."""
 
 
 def is_healthy(findings: Findings) -> bool:

@@ -7,13 +7,14 @@ import numpy as np
 from microcast.config import Settings
 from microcast.core.home import Home
 from microcast.core.series import ONE_HOUR, Floats, Series, to_stamp
+from microcast.core.staleness import station_is_silent
 from microcast.core.text import count
 from microcast.core.times import HOUR, floor_hour
 from microcast.ingest.stations import open_station
 from microcast.ingest.stations.upload_fault import recent_fault
 from microcast.operations.doctor.clock_shift import WINDOW_HOURS, find_shift
 from microcast.operations.doctor.findings import Finding
-from microcast.operations.station_check import STALE_AFTER, live_reading
+from microcast.operations.station_check import live_reading
 from microcast.presentation.formatting import ago
 from microcast.store.database import reading
 from microcast.store.model_rows import load_model_rows
@@ -24,7 +25,9 @@ PATIENCE_SECONDS = 5
 
 def check_station(home: Home, settings: Settings, now: datetime) -> Finding:
     if station := open_station(settings, home):
-        return Finding("ok", f"{station.source.label} reads {live_reading(station, now)}.")
+        return Finding(
+            "ok", f"{station.source.label} reads {live_reading(station, now, settings.alerts.silent_hours)}."
+        )
     if settings.station.source != "push":
         return Finding("skipped", "None is set up, so readings come from imported files.")
     if fault := recent_fault(home, now):
@@ -41,7 +44,7 @@ def check_readings(home: Home, settings: Settings, now: datetime) -> Finding:
     if newest is None:
         return Finding("warning", "No temperature has been stored yet.", remedy)
     detail = f"The newest usable temperature is from {ago(now - newest)}."
-    if now - newest > STALE_AFTER:
+    if station_is_silent(newest, now, settings.alerts.silent_hours):
         return Finding("warning" if source == "none" else "fault", detail, remedy)
     return Finding("ok", detail)
 

@@ -7,7 +7,7 @@ from microcast.config import Settings
 from microcast.core.home import Home
 from microcast.core.http import Client
 from microcast.core.times import iso, utc_now
-from microcast.ingest import openmeteo as nwp
+from microcast.ingest import openmeteo
 from microcast.ingest.openmeteo.client import SERVICE, OpenMeteo
 from microcast.operations.doctor.findings import Finding
 from microcast.operations.doctor.station import PATIENCE_SECONDS
@@ -18,12 +18,12 @@ LARGEST_CLOCK_ERROR = timedelta(minutes=5)
 
 
 def check_coverage(home: Home, settings: Settings, now: datetime) -> Finding:
-    if nwp.covers(settings, settings.forecast.model):
+    if openmeteo.covers(settings, settings.forecast.model):
         return Finding("ok", f"{settings.model_label} covers this place.")
     return Finding(
         "fault",
         f"{settings.model_label} does not cover this place.",
-        f'If [site] latitude and longitude are right, set [forecast] model = "{nwp.choose_model(settings)}".',
+        f'If [site] latitude and longitude are right, set [forecast] model = "{openmeteo.choose_model(settings)}".',
     )
 
 
@@ -40,7 +40,7 @@ def check_runs(home: Home, settings: Settings, now: datetime) -> Finding:
 
 
 def check_clock(home: Home, settings: Settings, now: datetime) -> Finding:
-    # Any reply has the server's time, a refusal too.
+    # Every reply carries the server's time, even a refusal.
     client = Client(SERVICE, OpenMeteo(settings.forecast.base_url).url("api"))
     reply = client.request("/v1/elevation", {"latitude": 0, "longitude": 0})
     try:

@@ -1,1 +1,1 @@
-"""What stands behind `microcast init`."""
+"""The questions that `microcast init` asks, and the config that it writes."""

@@ -3,11 +3,13 @@
 from contextlib import suppress
 from pathlib import Path
 
+import typer
+
 from microcast.core.errors import ServiceError
-from microcast.ingest import openmeteo as nwp
+from microcast.ingest import openmeteo
 from microcast.ingest.stations.station import Device
 from microcast.operations.setup.answers import read_elevation, read_position, read_zone
-from microcast.operations.setup.prompts import ask, choose, confirm, say
+from microcast.operations.setup.prompts import ask, choose, say
 from microcast.operations.setup.saving import Table
 
 
@@ -22,7 +24,7 @@ def ask_site(given: Table, device: Device | None, base_url: str) -> Table:
         height = known.get("elevation")
         if height is None:
             with suppress(ServiceError):
-                height = nwp.elevation_at(site["latitude"], site["longitude"], base_url)
+                height = openmeteo.elevation_at(site["latitude"], site["longitude"], base_url)
         default = None if height is None else f"{height:.0f} m"
         site["elevation"] = ask("Height above sea level", read_elevation, default)
     if "timezone" not in given:
@@ -31,7 +33,7 @@ def ask_site(given: Table, device: Device | None, base_url: str) -> Table:
 
 
 def position_of(device: Device) -> Table:
-    """Empty where the service has none, which some show as 0, 0."""
+    """The result is empty if the service has no position, which some report as 0, 0."""
     if device.latitude is None or device.longitude is None or not (device.latitude or device.longitude):
         return {}
     return {"latitude": device.latitude, "longitude": device.longitude, "elevation": device.elevation}
@@ -43,7 +45,11 @@ def describe(site: Table) -> str:
 
 
 def _offer(device: Device | None) -> Table:
-    if device and (position := position_of(device)) and confirm(f"Its service has it at {describe(position)}. Right?"):
+    if (
+        device
+        and (position := position_of(device))
+        and typer.confirm(f"Its service has it at {describe(position)}. Right?", True)
+    ):
         return position | {"timezone": device.timezone}
     return {}
 
@@ -57,13 +63,13 @@ def _find(base_url: str) -> Table:
 
 
 def _look_up(text: str, base_url: str) -> Table:
-    """Empty if the owner wants none of the matches."""
+    """The result is empty if the owner wants none of the matches."""
     if position := read_position(text):
         return {"latitude": position[0], "longitude": position[1]}
     try:
-        places = nwp.search_places(text, base_url)
+        places = openmeteo.search_places(text, base_url)
         if not places and "," in text:
-            places = nwp.search_places(text.partition(",")[0], base_url)
+            places = openmeteo.search_places(text.partition(",")[0], base_url)
     except ServiceError as error:
         raise ValueError(f"{error.cause} Try again, or type the coordinates.") from None
     if not places:
@@ -75,6 +81,6 @@ def _look_up(text: str, base_url: str) -> Table:
 
 
 def _zone_of_computer() -> str | None:
-    """Not UTC, which on a server says nothing about the garden."""
+    """UTC is never offered, since on a server it says nothing about the garden."""
     zone = str(Path("/etc/localtime").resolve()).partition("zoneinfo/")[2]
     return zone if "/" in zone and not zone.startswith("Etc/") else None

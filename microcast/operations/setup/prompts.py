@@ -26,7 +26,7 @@ def ask(question: str, read: Callable[[str], Answer], default: str | None = None
 
 
 def choose(question: str, options: Sequence[str], default: int | None = 1) -> int:
-    """Gives the index of the option that is picked, by its number or by a part of its text."""
+    """Return the index of the option that is picked, by its number or by a part of its text."""
     for number, option in enumerate(options, 1):
         say(f"  {number:2}. {option}")
 
@@ -40,7 +40,3 @@ def choose(question: str, options: Sequence[str], default: int | None = 1) -> in
         return matches[0]
 
     return ask(question, read, str(default) if default else None)
-
-
-def confirm(question: str, *, default: bool = True) -> bool:
-    return typer.confirm(question, default)

@@ -16,12 +16,12 @@ from microcast.operations.setup.prompts import say
 
 Table = dict[str, Any]
 
-NOWHERE = {"latitude": 0, "longitude": 0, "elevation": 0, "timezone": "UTC"}
+PLACEHOLDER_SITE = {"latitude": 0, "longitude": 0, "elevation": 0, "timezone": "UTC"}
 """Stands in for the site until it is known, since settings cannot be without one."""
 
 
 @dataclass(frozen=True)
-class Given:
+class InitOptions:
     """What the command line has settled."""
 
     site: Table
@@ -29,27 +29,27 @@ class Given:
     source: str | None = None
 
 
-def first_draft(home: Home, given: Given) -> Table:
+def first_draft(home: Home, given: InitOptions) -> Table:
     """The tables before any question. Alerts, MQTT and the like are carried over from a config that is replaced."""
     if ("latitude" in given.site) != ("longitude" in given.site):
         raise ConfigError("--latitude and --longitude go together.", "Give both.")
     try:
-        tables = tomllib.loads(home.config.read_text(encoding="utf-8-sig")) | {"site": NOWHERE, "station": {}}
+        tables = tomllib.loads(home.config.read_text(encoding="utf-8-sig")) | {"site": PLACEHOLDER_SITE, "station": {}}
         parse_settings(tables)
     except (FileNotFoundError, ValueError, ConfigError):
         tables = {}
-    tables |= {"site": NOWHERE | given.site, "station": {"source": given.source or "none"}}
+    tables |= {"site": PLACEHOLDER_SITE | given.site, "station": {"source": given.source or "none"}}
     tables["forecast"] = tables.get("forecast", {}) | ({"model": given.model} if given.model else {})
     parse_settings(tables, "Correct that option; `microcast init --help` has an example.")
     return tables
 
 
 def with_best_model(tables: Table) -> Table:
-    from microcast.ingest import openmeteo as nwp
+    from microcast.ingest import openmeteo
 
     settings = parse_settings(tables)
     try:
-        model = nwp.choose_model(settings)
+        model = openmeteo.choose_model(settings)
     except ServiceError as error:
         model = settings.forecast.model
         say(f"{error.cause} `microcast doctor` will tell later whether {settings.model_label} covers this place.")
@@ -71,9 +71,9 @@ def save(home: Home, tables: Table) -> Settings:
     return settings
 
 
-def set_up_silently(home: Home, given: Given) -> None:
+def set_up_without_questions(home: Home, given: InitOptions) -> None:
     """Asks nothing, and uses the network only if the weather model has to be chosen."""
-    if missing := [f"--{key}" for key in NOWHERE if key not in given.site]:
+    if missing := [f"--{key}" for key in PLACEHOLDER_SITE if key not in given.site]:
         raise ConfigError(f"With --yes, init needs {', '.join(missing)}.", "Add that, or leave out --yes to be asked.")
     tables = first_draft(home, given)
     settings = save(home, tables if given.model else with_best_model(tables))

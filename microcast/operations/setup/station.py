@@ -104,4 +104,4 @@ def _choose_device(settings: Settings, home: Home) -> Device | None:
 
 def _show_reading(settings: Settings, home: Home) -> None:
     if station := open_station(settings, home):
-        say(f"It reads {live_reading(station, utc_now())}.")
+        say(f"It reads {live_reading(station, utc_now(), settings.alerts.silent_hours)}.")

@@ -1,4 +1,4 @@
-"""What a chart shows, apart from how it is drawn: in a terminal (chart.py) or as SVG (svg.py)."""
+"""What a chart shows, whether it is then drawn in a terminal or as SVG."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -46,7 +46,7 @@ class Plot:
     freezing: float | None = None
 
     def across(self, time: datetime) -> float:
-        """0 at the start and 1 at the end. Timestamps, since local times subtract wrongly across a clock change."""
+        """Map the span to 0..1. Timestamps are used, since local times subtract wrongly across a clock change."""
         start = self.start.timestamp()
         return (time.timestamp() - start) / max(self.end.timestamp() - start, 1)
 

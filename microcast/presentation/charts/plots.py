@@ -74,10 +74,6 @@ def site_plot(
     )
 
 
-def window_plot(windows: Windows, row: int, settings: Settings) -> Plot:
-    return scored_plot(windows.take(slice(row, row + 1)), settings)
-
-
 def scored_plot(windows: Windows, settings: Settings) -> Plot:
     """Windows that do not overlap, one after the other, with a gap wherever none covers an hour."""
     stamps = windows.valid_time.ravel()

@@ -2,13 +2,13 @@
 
 import json
 import math
-from dataclasses import is_dataclass
-from datetime import datetime
 from typing import Any
 
 from microcast.core.times import iso
-from microcast.presentation import score_text as wording
+from microcast.presentation import score_text
 from microcast.presentation.report.weekly import Report
+from microcast.scoring.scorecards import Scorecard, Scores
+from microcast.scoring.totals import Errors, FrostCalls, Totals
 
 
 def render_json(report: Report) -> str:
@@ -18,33 +18,58 @@ def render_json(report: Report) -> str:
         "simulated": settings.site.simulated,
         "weather_model": settings.forecast.model,
         "kind": report.kind,
-        "start": report.start,
-        "end": report.end,
-        "verdict": wording.verdict(totals, settings) if totals else wording.NO_SCORES,
-        "caveats": wording.caveats(report.kind, totals, settings),
+        "start": iso(report.start),
+        "end": iso(report.end),
+        "verdict": score_text.verdict(totals, settings) if totals else score_text.NO_SCORES,
+        "caveats": score_text.caveats(report.kind, totals, settings),
         "completeness": {
             "hours": report.hours,
             "observed": report.observed_hours,
             "scored": totals.hours if totals else 0,
         },
-        "totals": totals,
-        "by_day": {day.isoformat(): errors for day, errors in report.by_day.items()},
-        "before": report.before,
+        "totals": _totals(totals) if totals else None,
+        "by_day": {day.isoformat(): _errors(errors) for day, errors in report.by_day.items()},
+        "before": _totals(report.before) if report.before else None,
         "credit": settings.credit,
     }
-    return json.dumps(_plain(document), indent=2, ensure_ascii=False, allow_nan=False) + "\n"
+    return json.dumps(document, indent=2, ensure_ascii=False, allow_nan=False) + "\n"
 
 
-def _plain(value: Any) -> Any:
-    match value:
-        case float():
-            return round(value, 4) if math.isfinite(value) else None
-        case datetime():
-            return iso(value)
-        case list():
-            return [_plain(item) for item in value]
-        case dict():
-            return {key: _plain(item) for key, item in value.items()}
-        case tuple():
-            return _plain(value._asdict())  # type: ignore[attr-defined]
-    return _plain(vars(value)) if is_dataclass(value) else value
+def _totals(totals: Totals) -> dict[str, Any]:
+    return {
+        "hours": totals.hours,
+        "stitched": totals.stitched,
+        "microcast": _scores(totals.microcast),
+        "model": _scores(totals.model),
+        "gain": _numbers(gain=totals.gain.gain, low=totals.gain.low, high=totals.gain.high),
+        **_numbers(band_coverage=totals.band_coverage),
+        "by_lead": [_errors(errors) for errors in totals.by_lead],
+        "won": totals.won,
+        "lost": totals.lost,
+        "tied": totals.tied,
+        "best": _scorecard(totals.best) if totals.best else None,
+        "worst": _scorecard(totals.worst) if totals.worst else None,
+        "microcast_frost": _frost(totals.microcast_frost),
+        "model_frost": _frost(totals.model_frost),
+    }
+
+
+def _scorecard(card: Scorecard) -> dict[str, Any]:
+    span = {"start": iso(card.start), "end": iso(card.end), "hours": card.hours}
+    return span | {"microcast": _scores(card.microcast), "model": _scores(card.model), "winner": card.winner}
+
+
+def _scores(scores: Scores) -> dict[str, float | None]:
+    return _numbers(mae=scores.mae, mse=scores.mse, rmse=scores.rmse, bias=scores.bias, r=scores.r)
+
+
+def _errors(errors: Errors) -> dict[str, float | None]:
+    return _numbers(microcast=errors.microcast, model=errors.model)
+
+
+def _frost(calls: FrostCalls) -> dict[str, int]:
+    return {"hits": calls.hits, "misses": calls.misses, "false_alarms": calls.false_alarms}
+
+
+def _numbers(**values: float) -> dict[str, float | None]:
+    return {key: round(value, 4) if math.isfinite(value) else None for key, value in values.items()}

@@ -2,9 +2,7 @@
 
 import math
 
-import jinja2
-
-from microcast.presentation import score_text as wording
+from microcast.presentation import score_text
 from microcast.presentation.charts.plot import value_ticks
 from microcast.presentation.charts.plots import scored_plot
 from microcast.presentation.formatting import Units
@@ -15,6 +13,8 @@ _MOST_WINDOWS_PLOTTED = 28
 
 
 def render_html(report: Report) -> str:
+    import jinja2  # The other formats start sooner without it.
+
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("microcast.presentation.report"),
         autoescape=True,
@@ -29,7 +29,7 @@ def render_html(report: Report) -> str:
         settings=settings,
         totals=report.totals,
         units=Units(settings.display.units),
-        wording=wording,
+        wording=score_text,
         plot=scored_plot(separate, settings) if len(separate) else None,
         value_ticks=value_ticks,
         largest=largest,

@@ -27,7 +27,7 @@ class Report:
     end: datetime
     totals: Totals | None
     before: Totals | None
-    """Of the equally long span that ends at `start`."""
+    """The totals of the equally long span that ends at `start`."""
     by_day: dict[date, Errors]
     hours: int
     observed_hours: int
@@ -71,7 +71,7 @@ def _next_whole_hour(time: datetime) -> datetime:
 
 
 def _by_day(windows: Windows, start: datetime, end: datetime, zone: ZoneInfo) -> dict[date, Errors]:
-    """From the first scored day on, so that a generous --from adds no page of dashes."""
+    """Begin at the first scored day, so that an early --from adds no page of empty rows."""
     began = max(_next_whole_hour(start), from_stamp(windows.valid_time[0, 0]))
     first, last = (time.astimezone(zone).toordinal() for time in (began, end - end.resolution))
     days = map(date.fromordinal, range(first, last + 1))

@@ -47,18 +47,8 @@ def read_gauges(latest: dict[str, float], hourly: Series, now: datetime, units: 
     # The last row is the hour under way, unless it has only just begun.
     last = min(hourly.time[-1], to_stamp(now) + ONE_HOUR) if len(hourly) else to_stamp(now)
     day = on_hourly_grid(hourly, max(last, to_stamp(floor_hour(now))) - (HOURS - 1) * ONE_HOUR, HOURS)
-    temperature, humidity, pressure, wind, gust, direction, sun = (
-        latest.get(name, math.nan)
-        for name in (
-            "temperature",
-            "humidity",
-            "pressure",
-            "wind_speed",
-            "wind_gust",
-            "wind_direction",
-            "solar_radiation",
-        )
-    )
+    names = ("temperature", "humidity", "pressure", "wind_speed", "wind_gust", "wind_direction", "solar_radiation")
+    temperature, humidity, pressure, wind, gust, direction, sun = (latest.get(name, math.nan) for name in names)
 
     def gauge(label: str, quantity: str, value: float, past: Any, mark: str = "", detail: str = "") -> Gauge:
         known = past[~np.isnan(past)]

@@ -1,4 +1,4 @@
-"""What the daemon and the forecaster say of themselves."""
+"""The state of the daemon's jobs and of the forecaster."""
 
 from dataclasses import dataclass
 
@@ -6,7 +6,7 @@ from microcast.core.errors import StoreError
 from microcast.core.forecast import Forecast
 from microcast.core.job_health import Health, read_health
 from microcast.forecasting.registry import ModelInfo, serving_model
-from microcast.presentation.views.source import Source
+from microcast.presentation.views.context import ViewContext
 from microcast.store.forecasts import latest_forecast
 
 
@@ -18,12 +18,12 @@ class HealthView:
     trouble: str
 
 
-def load_health(source: Source) -> HealthView:
+def load_health(context: ViewContext) -> HealthView:
     forecast, trouble = None, ""
     try:
-        with source.reading() as db:
-            forecast = latest_forecast(db, source.now)
+        with context.reading() as db:
+            forecast = latest_forecast(db, context.now)
     except StoreError as error:
-        # The rest stands in small files, and is wanted most when the database fails.
+        # The rest comes from small files, and is most useful when the database fails.
         trouble = str(error)
-    return HealthView(read_health(source.home), serving_model(source.home), forecast, trouble)
+    return HealthView(read_health(context.home), serving_model(context.home), forecast, trouble)

@@ -11,7 +11,7 @@ from microcast.core.times import DAY, HOUR, floor_hour
 from microcast.presentation.charts.plot import Band, Line, Plot
 from microcast.presentation.charts.plots import datetimes, series_line, shown, site_plot
 from microcast.presentation.formatting import day, moment
-from microcast.presentation.views.source import Source
+from microcast.presentation.views.context import ViewContext
 from microcast.scoring.metrics import mean
 from microcast.store.arrays import EARLIEST
 from microcast.store.readings import load_hourly_variable, load_readings
@@ -38,10 +38,10 @@ class HistoryView:
     """None when there are no readings to show."""
 
 
-def load_history(source: Source, name: str, length: timedelta | None, end: datetime | None = None) -> HistoryView:
+def load_history(context: ViewContext, name: str, length: timedelta | None, end: datetime | None = None) -> HistoryView:
     """The `length` before `end`, which are by default the whole record and now."""
-    settings, zone, end = source.settings, source.settings.site.timezone, end or source.now
-    with source.reading() as db:
+    settings, zone, end = context.settings, context.settings.site.timezone, end or context.now
+    with context.reading() as db:
         hourly = load_hourly_variable(db, name, end - length if length else EARLIEST, end)
         start = end - length if length else min(from_stamp(hourly.time[0]) if len(hourly) else end, end - DAY)
         detailed = end - start <= DAY and name != "rain"
@@ -57,13 +57,15 @@ def load_history(source: Source, name: str, length: timedelta | None, end: datet
     if readings is not None:
         line, band = series_line("station", "station", readings, name, settings, name), None
     else:
-        line, band = _thinned(hourly, name, start, end, source)
+        line, band = _thinned(hourly, name, start, end, context)
     plot = site_plot(settings, start, end, [*lines, line], band, quantity=name)
-    return HistoryView(title, _summary(hourly, name, (end - start) / HOUR, source), plot)
+    return HistoryView(title, _summary(hourly, name, (end - start) / HOUR, context), plot)
 
 
-def _thinned(hourly: Series, name: str, start: datetime, end: datetime, source: Source) -> tuple[Line, Band | None]:
-    """Hours while they fit; then the mean and range of whole days, so that the daily cycle does not alias."""
+def _thinned(
+    hourly: Series, name: str, start: datetime, end: datetime, context: ViewContext
+) -> tuple[Line, Band | None]:
+    """Plot hours while they fit, and otherwise each day's mean and range, so that the daily cycle does not alias."""
     hours = (end - start) // HOUR
     step = 1 if hours <= _MOST_POINTS else 24 * -(-hours // (24 * _MOST_POINTS))
     points = -(-hours // step)
@@ -73,14 +75,14 @@ def _thinned(hourly: Series, name: str, start: datetime, end: datetime, source: 
     each = "each hour" if step == 1 else "each day" if step == 24 else f"each {step // 24} days"
     if name == "rain":
         totals = middle * np.count_nonzero(~np.isnan(value), axis=1)
-        return Line(f"total of {each}", "station", times, shown(totals, source.settings, name)), None
-    line = Line("station" if step == 1 else f"mean of {each}", "station", times, shown(middle, source.settings, name))
-    extremes = (shown(column, source.settings, name) for column in (np.fmin.reduce(low, 1), np.fmax.reduce(high, 1)))
+        return Line(f"total of {each}", "station", times, shown(totals, context.settings, name)), None
+    line = Line("station" if step == 1 else f"mean of {each}", "station", times, shown(middle, context.settings, name))
+    extremes = (shown(column, context.settings, name) for column in (np.fmin.reduce(low, 1), np.fmax.reduce(high, 1)))
     return line, Band("lowest to highest", times, *extremes) if step > 1 else None
 
 
-def _summary(hourly: Series, name: str, hours: float, source: Source) -> str:
-    units = source.units
+def _summary(hourly: Series, name: str, hours: float, context: ViewContext) -> str:
+    units = context.units
     figures = (
         {"Total": hourly["value"].sum(), "wettest hour": hourly["value"].max()}
         if name == "rain"

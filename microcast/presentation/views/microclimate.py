@@ -10,7 +10,7 @@ import numpy as np
 from microcast.core.physics import sun_height
 from microcast.core.series import Floats, Mask, Series
 from microcast.core.times import DAY
-from microcast.presentation.views.source import Source
+from microcast.presentation.views.context import ViewContext
 from microcast.scoring.metrics import mean, ratio
 from microcast.store.scores import load_freshest_model
 
@@ -31,9 +31,9 @@ class MicroclimateView:
 
     hours: int
     by_month: dict[str, list[float]]
-    """For each local hour of the day."""
+    """Each month has a value for each local hour of the day."""
     by_sky: dict[str, list[float]]
-    """For each of WINDS."""
+    """Each sky has a value for each of WINDS."""
     scale: float
     """A difference that deserves the strongest colour."""
     finding: str
@@ -41,11 +41,11 @@ class MicroclimateView:
     """Empty unless the pattern is that of a sensor heated by the sun."""
 
 
-def load_microclimate(source: Source) -> MicroclimateView:
-    settings, site = source.settings, source.settings.site
-    start = settings.history_start(source.now - YEARS * 365 * DAY)
-    with source.reading() as db:
-        rows = load_freshest_model(db, settings.forecast.model, start, source.now)
+def load_microclimate(context: ViewContext) -> MicroclimateView:
+    settings, site = context.settings, context.settings.site
+    start = settings.history_start(context.now - YEARS * 365 * DAY)
+    with context.reading() as db:
+        rows = load_freshest_model(db, settings.forecast.model, start, context.now)
     rows = rows.take(~np.isnan(rows["observed"] - rows["temperature_2m"]))
     difference = rows["observed"] - rows["temperature_2m"]
 
@@ -62,7 +62,7 @@ def load_microclimate(source: Source) -> MicroclimateView:
     sun_heated = still_sun - max(dull, 0) >= _SUN_EXCESS and still_sun - aired_sun >= _WIND_RELIEF
 
     warning = (
-        f"The sensor may be heated by the sun: it reads {source.units.difference(still_sun - dull)} higher in "
+        f"The sensor may be heated by the sun: it reads {context.units.difference(still_sun - dull)} higher in "
         "still sunshine than under cloud, and less so in wind. Shade it or fit a better radiation shield."
     )
     return MicroclimateView(
@@ -74,7 +74,7 @@ def load_microclimate(source: Source) -> MicroclimateView:
         },
         {sky: row for sky, row in by_sky.items() if np.isfinite(row).any()},
         float(np.nanmax(np.abs(np.append(grid, 2)))),
-        _finding(ratio(sums.sum(0), counts.sum(0), least=_LEAST_PER_HOUR - 1), difference, source),
+        _finding(ratio(sums.sum(0), counts.sum(0), least=_LEAST_PER_HOUR - 1), difference, context),
         warning if sun_heated else "",
     )
 
@@ -99,15 +99,15 @@ def _skies(rows: Series, latitude: float, longitude: float) -> dict[str, Mask]:
     }
 
 
-def _finding(by_hour: Floats, difference: Floats, source: Source) -> str:
+def _finding(by_hour: Floats, difference: Floats, context: ViewContext) -> str:
     if np.isnan(by_hour).all():
         return ""
 
     def compared(celsius: float) -> str:
-        return f"{source.units.difference(abs(celsius))} {'warmer' if celsius >= 0 else 'colder'}"
+        return f"{context.units.difference(abs(celsius))} {'warmer' if celsius >= 0 else 'colder'}"
 
     low, high = int(np.nanargmin(by_hour)), int(np.nanargmax(by_hour))
     return (
-        f"On average the station is {compared(mean(difference))} than {source.settings.model_label}: "
+        f"On average the station is {compared(mean(difference))} than {context.settings.model_label}: "
         f"from {compared(by_hour[low])} at {low:02}:00 to {compared(by_hour[high])} at {high:02}:00."
     )

@@ -15,7 +15,7 @@ from microcast.presentation.charts.plots import series_line, shown, site_plot
 from microcast.presentation.forecast_text import short_label
 from microcast.presentation.report.weekly import WEEK
 from microcast.presentation.views.conditions import HOURS, Gauge, latest_values, read_gauges
-from microcast.presentation.views.source import Source
+from microcast.presentation.views.context import ViewContext
 from microcast.scoring.totals import Totals, choose_scores, total
 from microcast.scoring.windows import load_windows
 from microcast.store.forecasts import latest_forecast
@@ -29,9 +29,9 @@ _REACH = LEADS * HOUR
 class NowView:
     temperature: float
     read_at: datetime | None
-    """Of the last temperature, however long ago."""
+    """The time of the last temperature, however long ago that was."""
     live_for: timedelta
-    """How old that may grow before the station counts as silent."""
+    """An older reading is shown as not live. This usually comes well before the station counts as silent."""
     gauges: list[Gauge]
     forecast: Forecast | None
     plot: Plot
@@ -40,9 +40,9 @@ class NowView:
     week_end: datetime
 
 
-def load_now(source: Source) -> NowView:
-    settings, now = source.settings, source.now
-    with source.reading() as db:
+def load_now(context: ViewContext) -> NowView:
+    settings, now = context.settings, context.now
+    with context.reading() as db:
         readings = load_readings(db, now - _REACH, now)
         hourly = load_hourly(db, now - HOURS * HOUR, now + HOUR - now.resolution)
         measured = readings.take(readings["temperature"] > -math.inf)
@@ -58,9 +58,9 @@ def load_now(source: Source) -> NowView:
         temperature=latest.get("temperature", math.nan),
         read_at=read_at,
         live_for=_live_for(measured, settings.station.poll_minutes),
-        gauges=read_gauges(latest, hourly, now, source.units),
+        gauges=read_gauges(latest, hourly, now, context.units),
         forecast=forecast,
-        plot=_plot(source, measured, model, forecast),
+        plot=_plot(context, measured, model, forecast),
         kind=kind,
         week=total(windows.within(end - WEEK, end), settings.site.timezone),
         week_end=end,
@@ -68,13 +68,13 @@ def load_now(source: Source) -> NowView:
 
 
 def _live_for(readings: Series, poll_minutes: int) -> timedelta:
-    """Two missed readings and a poll, whether the station reports each minute or each hour."""
+    """Allow for two missed readings and a poll, whether the station reports each minute or each hour."""
     step = np.median(np.diff(readings.time[-12:]) / np.timedelta64(1, "m")) if len(readings) > 1 else 0
     return timedelta(minutes=float(np.clip(2 * step, 20, 120)) + poll_minutes)
 
 
-def _plot(source: Source, readings: Series, model: Series, forecast: Forecast | None) -> Plot:
-    settings, start, end = source.settings, source.now - _REACH, source.now + _REACH
+def _plot(context: ViewContext, readings: Series, model: Series, forecast: Forecast | None) -> Plot:
+    settings, start, end = context.settings, context.now - _REACH, context.now + _REACH
     hours = [hour for hour in forecast.hours if hour.valid_time >= start] if forecast else []
     times = [hour.valid_time for hour in hours]
     ours, low, high, raw = (
@@ -89,4 +89,4 @@ def _plot(source: Source, readings: Series, model: Series, forecast: Forecast | 
         series_line("station", "station", readings, "temperature", settings),
     ]
     band = Band("80 % band", times, low, high) if hours else None
-    return site_plot(settings, start, end, [line for line in lines if line.times], band, now=source.now)
+    return site_plot(settings, start, end, [line for line in lines if line.times], band, now=context.now)

@@ -10,7 +10,7 @@ from microcast.core.forecast import Kind
 from microcast.core.series import Integers, to_stamp
 from microcast.core.times import DAY
 from microcast.presentation.report.weekly import WEEK
-from microcast.presentation.views.source import Source
+from microcast.presentation.views.context import ViewContext
 from microcast.scoring.scorecards import score_columns
 from microcast.scoring.totals import Totals, choose_scores, total
 from microcast.scoring.windows import Windows, load_windows
@@ -36,11 +36,11 @@ class ScorecardsView:
         return first + np.argsort(-keys if descending else keys, kind="stable")
 
 
-def load_scorecards(source: Source, kind: Kind | None = None) -> ScorecardsView:
-    settings = source.settings
-    with source.reading() as db:
-        kind, end = choose_scores(db, settings, source.now - WEEK, source.now, kind)
-        windows = load_windows(db, settings, kind, EARLIEST, source.now)
+def load_scorecards(context: ViewContext, kind: Kind | None = None) -> ScorecardsView:
+    settings = context.settings
+    with context.reading() as db:
+        kind, end = choose_scores(db, settings, context.now - WEEK, context.now, kind)
+        windows = load_windows(db, settings, kind, EARLIEST, context.now)
     starts = {period: end - length if length else EARLIEST for period, length in PERIODS.items()}
     columns = score_columns(windows)
     return ScorecardsView(

@@ -12,11 +12,11 @@ from microcast.store.access import log_of
 from microcast.store.database import Connection, reading
 
 _PATIENCE_SECONDS = 2.0
-"""Enough for one of the daemon's writes. Beyond it, a screen keeps what it has and tries again later."""
+"""This outlasts one of the daemon's writes. After it, a screen keeps what it has and tries again later."""
 
 
 @dataclass(frozen=True)
-class Source:
+class ViewContext:
     """Nothing after `now` is shown, even if the store holds it, as it does in a replay."""
 
     home: Home
