@@ -3,17 +3,16 @@
 import gc
 import sys
 
-import typer
+from microcast.cli.common import command_app
+from microcast.core.errors import MicrocastError
+from microcast.core.home import Home
 
-app = typer.Typer(add_completion=False)
+app = command_app()
 
 
 @app.command(epilog="Example: microcast tui")
 def tui() -> None:
     """Open the app: readings, the forecast and its scorecards."""
-    from microcast.core.errors import MicrocastError
-    from microcast.core.home import Home
-
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise MicrocastError("The app needs a terminal.", "Use `microcast forecast` or `microcast report` instead.")
 

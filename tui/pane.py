@@ -151,7 +151,6 @@ class Pane(Vertical, Generic[View], can_focus=True):
         began = time.thread_time()
         view = self.load(context, *selection)
         # The first load also pays for imports, so it says little about the next.
-        self._next_load_at = (
-            time.monotonic() + _RELOAD_DELAY_FACTOR * (time.thread_time() - began) if self._loaded_from else 0
-        )
+        delay = _RELOAD_DELAY_FACTOR * (time.thread_time() - began)
+        self._next_load_at = time.monotonic() + delay if self._loaded_from else 0
         return view

@@ -43,9 +43,7 @@ def export(
 
     home = Home.locate()
     settings = load_settings(home)
-    parquet = file_format == "parquet" or (
-        not file_format and output is not None and output.suffix.lower() == ".parquet"
-    )
+    parquet = file_format == "parquet" if file_format else output is not None and output.suffix.lower() == ".parquet"
     if parquet and output is None and sys.stdout.isatty():
         raise MicrocastError("Parquet is not text.", "Name a file with --output.")
     if output and output.resolve() in (home.database.resolve(), home.config.resolve()):

@@ -50,9 +50,8 @@ def _newest(backups: list[Archive], *, ask: bool) -> Path:
     # What an earlier restore replaced may be the damaged file.
     sound = [each.path for each in backups if each.kind != "replaced" and each.made_at <= utc_now()]
     if not sound:
-        raise MicrocastError(
-            "There is no backup to go back to.", "If you have one elsewhere: `microcast restore FILE`."
-        )
+        remedy = "If you have one elsewhere: `microcast restore FILE`."
+        raise MicrocastError("There is no backup to go back to.", remedy)
     if ask and not sys.stdin.isatty():
         raise MicrocastError(f"The newest backup is {sound[-1]}.", "Add --yes to go back to it, or name another.")
     if ask:

@@ -3,7 +3,7 @@
 import csv
 import math
 from collections.abc import Iterable, Iterator
-from typing import TextIO
+from typing import TYPE_CHECKING, TextIO
 
 from rich.console import Group
 from rich.table import Table
@@ -13,13 +13,15 @@ from microcast.config import Settings
 from microcast.core.forecast import MEMBER_LABELS, Forecast
 from microcast.core.text import count, percent
 from microcast.core.times import iso
-from microcast.forecasting.backtest_scores import BacktestScores
 from microcast.presentation.charts.palette import TERMINAL
 from microcast.presentation.formatting import Units
 from microcast.presentation.score_text import gain_with_interval, verdict
 
+if TYPE_CHECKING:  # Importing it would load torch.
+    from microcast.forecasting.backtest_scores import BacktestScores
 
-def render_backtest(scores: BacktestScores, settings: Settings) -> Group:
+
+def render_backtest(scores: "BacktestScores", settings: Settings) -> Group:
     units = Units(settings.display.units)
     labels = MEMBER_LABELS | {"microcast": "microcast", "raw": settings.model_label, "persistence": "no change"}
     table = Table(box=None, pad_edge=False, collapse_padding=True)
@@ -44,7 +46,7 @@ def render_backtest(scores: BacktestScores, settings: Settings) -> Group:
     )
 
 
-def _notes(scores: BacktestScores, model: str) -> Iterator[str]:
+def _notes(scores: "BacktestScores", model: str) -> Iterator[str]:
     if scores.stitched_share:
         yield (
             f"These errors are optimistic: {percent(scores.stitched_share)} of the forecasts used a stitched {model} "

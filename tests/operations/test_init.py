@@ -7,7 +7,7 @@ from microcast.cli.init import app
 from microcast.config import load_settings
 from microcast.core.errors import ConfigError
 from microcast.operations.setup import interview
-from microcast.operations.setup.answers import read_elevation, read_position, read_zone
+from microcast.operations.setup.place import read_elevation, read_position, read_zone
 from tests.support.station_services import KEY, MAC, SECOND_KEY, SERVICES, celsius, newest, open_meteo
 
 PLACE = ["--latitude=46.07", "--longitude=-11.13", "--elevation=200", "--timezone=Europe/Rome"]

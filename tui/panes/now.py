@@ -24,9 +24,8 @@ from microcast.presentation.forecast_text import (
 )
 from microcast.presentation.formatting import ago, day
 from microcast.presentation.report.text import errors_table
-from microcast.presentation.views.conditions import HOURS, Gauge
 from microcast.presentation.views.context import ViewContext
-from microcast.presentation.views.now import NowView, load_now
+from microcast.presentation.views.now import HOURS, Gauge, NowView, load_now
 
 from ..pane import Pane
 from ..widgets import Drawing, notices, prose, sparkline

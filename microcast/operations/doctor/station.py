@@ -5,17 +5,19 @@ from datetime import datetime
 import numpy as np
 
 from microcast.config import Settings
+from microcast.core.errors import ServiceError
 from microcast.core.home import Home
-from microcast.core.series import ONE_HOUR, Floats, Series, to_stamp
+from microcast.core.readings.quality import in_future
+from microcast.core.series import ONE_HOUR, Floats, Series, from_stamp, to_stamp
 from microcast.core.staleness import station_is_silent
 from microcast.core.text import count
-from microcast.core.times import HOUR, floor_hour
+from microcast.core.times import HOUR, floor_hour, iso
 from microcast.ingest.stations import open_station
+from microcast.ingest.stations.station import Station
 from microcast.ingest.stations.upload_fault import recent_fault
 from microcast.operations.doctor.clock_shift import WINDOW_HOURS, find_shift
 from microcast.operations.doctor.findings import Finding
-from microcast.operations.station_check import live_reading
-from microcast.presentation.formatting import ago
+from microcast.presentation.formatting import Units, ago
 from microcast.store.database import reading
 from microcast.store.model_rows import load_model_rows
 from microcast.store.readings import load_hourly, readings_span
@@ -25,9 +27,8 @@ PATIENCE_SECONDS = 5
 
 def check_station(home: Home, settings: Settings, now: datetime) -> Finding:
     if station := open_station(settings, home):
-        return Finding(
-            "ok", f"{station.source.label} reads {live_reading(station, now, settings.alerts.silent_hours)}."
-        )
+        current = live_reading(station, now, settings.alerts.silent_hours)
+        return Finding("ok", f"{station.source.label} reads {current}.")
     if settings.station.source != "push":
         return Finding("skipped", "None is set up, so readings come from imported files.")
     if fault := recent_fault(home, now):
@@ -69,6 +70,26 @@ def check_shift(home: Home, settings: Settings, now: datetime) -> Finding:
         f"The station warms and cools {offset} than {settings.model_label}.",
         remedy + (" If both are right, it is the spot itself, which microcast learns." if abs(shift) == 1 else ""),
     )
+
+
+def live_reading(station: Station, now: datetime, silent_hours: int) -> str:
+    """Such as `8.1 °C (46.6 °F), 4 min ago`. A station with no current temperature is an error."""
+    readings = station.latest(now)
+    readings = readings.take(np.isfinite(readings["temperature"]))
+    label = station.source.label
+    offline = "Check the sensor's batteries, the station's connection, and [station] device and sensor."
+    if not len(readings):
+        raise ServiceError(f"{label} has no recent outdoor temperature from this station.", offline)
+    time, celsius = from_stamp(readings.time[-1]), float(readings["temperature"][-1])
+    if in_future(readings.time, now)[-1]:
+        raise ServiceError(
+            f"{label} has a reading dated {iso(time)}, and this computer's clock says {iso(now)}.",
+            "If the second is the right time in UTC, correct the station's clock; if not, this computer's.",
+        )
+    reading = f"{Units('metric').temperature(celsius)} ({Units('imperial').temperature(celsius)}), {ago(now - time)}"
+    if station_is_silent(time, now, silent_hours):
+        raise ServiceError(f"The newest reading at {label} is old: {reading}.", offline)
+    return reading
 
 
 def _newest_reading(home: Home) -> datetime | None:
