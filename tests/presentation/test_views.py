@@ -3,12 +3,13 @@ import math
 import numpy as np
 import pytest
 
-from microcast.core.physics import dew_point, load_now, sun_height
+from microcast.core.physics import dew_point, sun_height
 from microcast.core.series import Series
 from microcast.core.times import DAY, HOUR
 from microcast.presentation.views.context import ViewContext
 from microcast.presentation.views.history import load_history
 from microcast.presentation.views.microclimate import load_microclimate
+from microcast.presentation.views.now import load_now
 from microcast.store.database import writing
 from microcast.store.readings import add_readings
 from tests.support.garden import NOW, cloud, model, plant, readings, wind
