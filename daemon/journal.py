@@ -12,9 +12,8 @@ from microcast.config import Settings
 from microcast.core.errors import MicrocastError
 from microcast.core.home import Home
 from microcast.core.job_health import Health, JobHealth, Progress, read_health, write_health
+from microcast.core.secrets import without_secrets
 from microcast.core.times import Span
-
-from .logs import without_secrets
 
 log = logging.getLogger(__name__)
 

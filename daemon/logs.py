@@ -14,7 +14,7 @@ from typing import TextIO
 
 from microcast.core.errors import NotEnoughDataError
 from microcast.core.home import Home
-from microcast.core.secrets import without_secrets as without_secrets
+from microcast.core.secrets import without_secrets
 
 LARGEST_BYTES = 1_000_000
 OLDER_FILES = 3

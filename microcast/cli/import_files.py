@@ -14,9 +14,9 @@ from microcast.cli.common import command_app
 from microcast.config import Settings, load_settings
 from microcast.core.errors import MicrocastError
 from microcast.core.home import Home
-from microcast.ingest.files import import_forecasts, import_readings
-from microcast.ingest.files.options import AmbiguousError, Options
-from microcast.ingest.files.run import rehearsal, undo_import
+from microcast.ingest.files.forecasts import import_forecasts
+from microcast.ingest.files.options import AmbiguousError, ImportOptions
+from microcast.ingest.files.run import dry_run_home, import_readings, undo_import
 from microcast.ingest.files.summary import printable
 
 app = command_app()
@@ -43,7 +43,7 @@ def import_files(
     """Read station files. The format, the units and the order of day and month are worked out from each file."""
     if undo == bool(files):
         raise MicrocastError("Name the files to import, or give --undo alone.", "Example: microcast import log.csv")
-    options = Options()
+    options = ImportOptions()
     given = {"--date-order": [date_order], "--timezone": [timezone], "--unit": unit, "--column": column}
     for flag, values in given.items():
         for value in filter(None, values or ()):
@@ -51,7 +51,7 @@ def import_files(
 
     real_home = Home.locate()
     settings = load_settings(real_home)
-    with rehearsal(real_home) if dry_run else nullcontext(real_home) as home:
+    with dry_run_home(real_home) if dry_run else nullcontext(real_home) as home:
         try:
             if not files:
                 undone, count = undo_import(home)
@@ -76,7 +76,9 @@ def _import_forecasts(home: Home, settings: Settings, files: Sequence[Path]) -> 
             print(f"Forecasts are made from {settings.forecast.model}, of which it has no rows.", file=sys.stderr)
 
 
-def _import_readings(home: Home, settings: Settings, files: Sequence[Path], options: Options, *, dry_run: bool) -> None:
+def _import_readings(
+    home: Home, settings: Settings, files: Sequence[Path], options: ImportOptions, *, dry_run: bool
+) -> None:
 
     console = Console(stderr=True)
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()

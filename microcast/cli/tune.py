@@ -59,7 +59,7 @@ def tune(
     settings = load_settings(home)
     method = method or ("grid" if target in get_args(Preset) else "genetic")
     strategy = Strategy(method, trials, population, crossover, mutation, seed)
-    options = tuning.Options(strategy, minutes, workers or min(os.cpu_count() or 1, 4), dask, restart, adopt)
+    options = tuning.SearchOptions(strategy, minutes, workers or min(os.cpu_count() or 1, 4), dask, restart, adopt)
     with Progress(*Progress.get_default_columns(), MofNCompleteColumn(), console=errors, transient=True) as progress:
         task = progress.add_task(f"Tuning {target}", total=None)
 

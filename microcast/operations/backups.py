@@ -12,7 +12,7 @@ from microcast.core.files import move_durably
 from microcast.core.home import Home
 from microcast.core.job_health import daemon_lock
 from microcast.core.times import DAY, utc_now
-from microcast.store.access import PATIENCE_SECONDS, UnreadableStoreError, held_still, log_of
+from microcast.store.access import PATIENCE_SECONDS, UnreadableStoreError, exclusive_access, log_of
 from microcast.store.archives import (
     UNFINISHED,
     Archive,
@@ -50,7 +50,7 @@ def back_up(home: Home, folder: Path, name: str) -> Path:
     if not folder.is_dir():
         raise StoreError(f"There is no folder {folder} for the backup.", "Create it, or mount its disk.")
     with scratch_home(home.data) as copy:
-        with held_still(home, read_only=True):
+        with exclusive_access(home, read_only=True):
             for file in contents(home):
                 (copy.data / file).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(home.data / file, copy.data / file)
@@ -83,7 +83,7 @@ def restore(home: Home, source: Path, now: datetime, *, patience: float = PATIEN
     home.backups.mkdir(parents=True, exist_ok=True)
     with _without_daemon(home), scratch_home(home.data) as wanted:
         rows = unpack(source, wanted)
-        with held_still(home, patience=patience):
+        with exclusive_access(home, patience=patience):
             replaced = _back_up_unchecked(home, now) if contents(home) else None
             log_of(home.database).unlink(missing_ok=True)
             move_durably(wanted.database, home.database)

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from microcast.core.text import DASH, number
 from microcast.core.times import is_repeated
+from microcast.core.units import from_metric_factors
 
 
 class Unit(NamedTuple):
@@ -15,16 +16,18 @@ class Unit(NamedTuple):
     offset: float = 0
 
 
+_FAHRENHEIT, _FREEZING = from_metric_factors("temperature", "°F")
+
 # Quantity -> its metric and its imperial unit. A difference is one of temperatures.
 _UNITS = {
-    "temperature": (Unit("°C", 1), Unit("°F", 1, 1.8, 32)),
-    "difference": (Unit("°C", 1), Unit("°F", 1, 1.8)),
-    "squared_difference": (Unit("°C²", 2), Unit("°F²", 2, 1.8**2)),
+    "temperature": (Unit("°C", 1), Unit("°F", 1, _FAHRENHEIT, _FREEZING)),
+    "difference": (Unit("°C", 1), Unit("°F", 1, _FAHRENHEIT)),
+    "squared_difference": (Unit("°C²", 2), Unit("°F²", 2, _FAHRENHEIT**2)),
     "humidity": (Unit("%", 0), Unit("%", 0)),
-    "pressure": (Unit("hPa", 1), Unit("inHg", 2, 1 / 33.86389)),
-    "wind_speed": (Unit("m/s", 1), Unit("mph", 1, 1 / 0.44704)),
+    "pressure": (Unit("hPa", 1), Unit("inHg", 2, *from_metric_factors("pressure", "inHg"))),
+    "wind_speed": (Unit("m/s", 1), Unit("mph", 1, *from_metric_factors("wind_speed", "mph"))),
     "solar_radiation": (Unit("W/m²", 0), Unit("W/m²", 0)),
-    "rain": (Unit("mm", 1), Unit("in", 2, 1 / 25.4)),
+    "rain": (Unit("mm", 1), Unit("in", 2, *from_metric_factors("rain", "in"))),
 }
 
 

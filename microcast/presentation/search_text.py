@@ -10,7 +10,7 @@ from rich.text import Text
 from microcast.config import Settings
 from microcast.core.text import count, number
 from microcast.presentation.formatting import Units
-from microcast.tuning.search import Trial
+from microcast.tuning.search import SearchTrial
 from microcast.tuning.tune import Tuned
 
 _TRIALS_SHOWN = 10
@@ -65,7 +65,7 @@ def render_tuned(tuned: Tuned, settings: Settings) -> Group:
 def tuned_json(tuned: Tuned, settings: Settings) -> dict[str, Any]:
     """Errors are in °C, and null for a model that could not be fitted."""
 
-    def plain(trial: Trial) -> dict[str, Any]:
+    def plain(trial: SearchTrial) -> dict[str, Any]:
         scores = {name: value if math.isfinite(value) else None for name, value in trial.figures.items()}
         return {"settings": trial.values, "scores": scores}
 

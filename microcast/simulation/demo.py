@@ -62,7 +62,8 @@ def _simulate(home: Home, now: datetime) -> Settings:
 
 
 def import_site(home: Home, folder: Path) -> Settings:
-    from microcast.ingest.files import import_forecasts, import_readings
+    from microcast.ingest.files.forecasts import import_forecasts
+    from microcast.ingest.files.run import import_readings
 
     try:
         about = json.loads((folder / "site.json").read_bytes())

@@ -41,7 +41,7 @@ def log_of(database: Path) -> Path:
 
 @contextmanager
 def open_file(path: Path, *, read_only: bool = False, **options: str) -> Iterator[Connection]:
-    """Connect without waiting for a turn: for a private copy, or while the file is `held_still`."""
+    """Connect without waiting for a turn: for a private copy, or while the file is `exclusive_access`."""
     try:
         with duckdb.connect(path, read_only=read_only, config={**_OPTIONS, **options}) as db:
             yield db
@@ -58,7 +58,7 @@ def connect(home: Home, *, read_only: bool, patience: float) -> Iterator[Connect
 
 
 @contextmanager
-def held_still(home: Home, *, read_only: bool = False, patience: float = PATIENCE_SECONDS) -> Iterator[None]:
+def exclusive_access(home: Home, *, read_only: bool = False, patience: float = PATIENCE_SECONDS) -> Iterator[None]:
     """Wait until nobody has the file open (for writing, if `read_only`), and keep microcast out of it meanwhile.
 
     The file may be missing or damaged. No connection is kept, since copying the file would drop its POSIX lock.

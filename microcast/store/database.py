@@ -9,7 +9,7 @@ from microcast.core.files import move_durably
 from microcast.core.home import Home
 from microcast.core.times import utc_now
 from microcast.store import schema
-from microcast.store.access import PATIENCE_SECONDS, UnreadableStoreError, connect, held_still, log_of, open_file
+from microcast.store.access import PATIENCE_SECONDS, UnreadableStoreError, connect, exclusive_access, log_of, open_file
 
 __all__ = ["PATIENCE_SECONDS", "Connection", "reading", "writing"]
 
@@ -38,7 +38,7 @@ def _connect_migrated(home: Home, *, read_only: bool, patience: float) -> Iterat
             if schema.version(db) == schema.FORMAT_VERSION:
                 yield db
                 return
-    with held_still(home, read_only=True, patience=patience):
+    with exclusive_access(home, read_only=True, patience=patience):
         if _exists(home):
             _upgrade(home, patience)
         else:

@@ -39,7 +39,7 @@ class Strategy:
         return self.trials or 10 * self.population
 
 
-class Trial(NamedTuple):
+class SearchTrial(NamedTuple):
     values: Values
     figures: Figures
 
@@ -51,7 +51,7 @@ class Trial(NamedTuple):
 
 
 class Searched(NamedTuple):
-    trials: list[Trial]
+    trials: list[SearchTrial]
     """Best first, without repeats."""
     finished: bool
 
@@ -68,7 +68,7 @@ def search(
     """Adds each result to `known`. Only the very first trial may start after `seconds`."""
     deadline, total = time.monotonic() + seconds, strategy.total(problem.space)
     study, at_a_time = _study(problem.space, strategy)
-    tried: dict[str, Trial] = {}
+    tried: dict[str, SearchTrial] = {}
     finished = True
     for done in range(0, total, at_a_time):
         asked = [study.ask(dict(problem.space)) for _ in range(min(at_a_time, total - done))]
@@ -85,7 +85,7 @@ def search(
                 break
             for future in wait(running, return_when=FIRST_COMPLETED).done:
                 known[running.pop(future)] = future.result()
-        tried |= {key: Trial(values[key], known[key]) for key in values if key in known}
+        tried |= {key: SearchTrial(values[key], known[key]) for key in values if key in known}
         if not (finished := not waiting):
             break
         for key, trial in zip(keys, asked, strict=True):

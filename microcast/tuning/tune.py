@@ -21,7 +21,7 @@ from microcast.store.database import reading
 from microcast.store.readings import readings_span
 from microcast.tuning import outlooks
 from microcast.tuning.problem import Figures, Problem
-from microcast.tuning.search import Searched, Strategy, Trial, search
+from microcast.tuning.search import Searched, SearchTrial, Strategy, search
 from microcast.tuning.workers import Workers, dask_workers, local_workers
 
 _KEPT_FOR = timedelta(days=7)
@@ -53,7 +53,7 @@ def saved_search_path(home: Home, target: str) -> Path:
 
 
 @dataclass(frozen=True)
-class Options:
+class SearchOptions:
     strategy: Strategy
     minutes: float
     workers: int = 1
@@ -66,8 +66,8 @@ class Options:
 class FinalComparison:
     """The search's winner against the current settings, on the later period."""
 
-    winner: Trial
-    current: Trial
+    winner: SearchTrial
+    current: SearchTrial
 
     @property
     def won(self) -> bool:
@@ -88,7 +88,7 @@ def tune(
     home: Home,
     settings: Settings,
     target: str,
-    options: Options,
+    options: SearchOptions,
     now: datetime,
     on_progress: Callable[[int, int], None],
 ) -> Tuned:
@@ -160,4 +160,4 @@ def _compare_with_current(problem: Problem, searched: Searched, workers: Workers
         return None
     current = {name: getattr(problem.current, name) for name in best}
     runs = [(values, workers.submit(values, "later")) for values in (best, current)]
-    return FinalComparison(*(Trial(values, future.result()) for values, future in runs))
+    return FinalComparison(*(SearchTrial(values, future.result()) for values, future in runs))

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from microcast.core.errors import MalformedReplyError, ServiceError, ThrottledError, UnauthorisedError
 from microcast.core.times import utc_now
-from microcast.ingest import openmeteo as nwp
+from microcast.ingest import openmeteo
 from microcast.ingest.openmeteo.client import NotCoveredError, OpenMeteo, RunUnavailableError
 from microcast.ingest.openmeteo.hourly import AllowanceSpentError, ModelSource, parse_hourly, request_weight, spend
 from microcast.ingest.openmeteo.runs import announced_run
@@ -74,11 +74,11 @@ def test_recorded_errors(ask, recorded, name, status, error):
 
 def test_recorded_places(meteo, recorded):
     meteo.fault = lambda request: recorded(f"{request.query.get('name', 'elevation')}.json")
-    [place] = nwp.search_places("geocoding", meteo.url)
+    [place] = openmeteo.search_places("geocoding", meteo.url)
     assert place.label == "Enschede Airport Twente, Overijssel, The Netherlands"
     assert (place.latitude, place.elevation, place.timezone) == (52.27, 34, "Europe/Amsterdam")
-    assert nwp.search_places("geocoding-empty", meteo.url) == []
-    assert nwp.elevation_at(52.27, 6.87, meteo.url) == 29
+    assert openmeteo.search_places("geocoding-empty", meteo.url) == []
+    assert openmeteo.elevation_at(52.27, 6.87, meteo.url) == 29
 
 
 def table(**hourly):
@@ -148,23 +148,23 @@ def test_hosts():
 def test_the_key_travels_in_a_header_and_never_in_an_error(configure, meteo):
     meteo.spoil("live", refusal("The API key paid-key-123 is invalid"))
     with pytest.raises(UnauthorisedError) as raised:
-        nwp.covers(configure(forecast=meteo.config | {"api_key": "paid-key-123"}), "icon_d2")
+        openmeteo.covers(configure(forecast=meteo.config | {"api_key": "paid-key-123"}), "icon_d2")
     assert meteo.requests[0].headers["X-Api-Key"] == "paid-key-123"
     assert "paid-key-123" not in f"{raised.value} {meteo.requests[0].query}"
 
 
 def test_the_finest_covering_model_is_chosen(settings, meteo):
-    assert nwp.choose_model(settings) == "icon_d2"
+    assert openmeteo.choose_model(settings) == "icon_d2"
     meteo.models = {"ncep_hrrr_conus", "ecmwf_ifs"}
-    assert nwp.choose_model(settings) == "ncep_hrrr_conus"
+    assert openmeteo.choose_model(settings) == "ncep_hrrr_conus"
     meteo.lacking = {"temperature_2m"}
-    assert not nwp.covers(settings, "ecmwf_ifs")
+    assert not openmeteo.covers(settings, "ecmwf_ifs")
 
 
 def test_an_outage_is_not_taken_for_a_place_outside(settings, meteo):
     meteo.spoil("live", Reply("", 503))
     with pytest.raises(ServiceError, match="503"):
-        nwp.choose_model(settings)
+        openmeteo.choose_model(settings)
 
 
 def test_weights_are_the_documented_ones():
@@ -180,24 +180,24 @@ def test_the_allowance_keeps_a_reserve_and_resets(home):
 
 
 def test_reanalysis_is_fetched_once(home, settings, meteo, query):
-    assert nwp.ensure_reanalysis(home, settings, date(2021, 6, 1), date(2021, 7, 9)) == "cerra"
-    nwp.ensure_reanalysis(home, settings, date(2021, 5, 30), date(2021, 6, 30))
+    assert openmeteo.ensure_reanalysis(home, settings, date(2021, 6, 1), date(2021, 7, 9)) == "cerra"
+    openmeteo.ensure_reanalysis(home, settings, date(2021, 5, 30), date(2021, 6, 30))
     spans = [(request.query["start_date"], request.query["end_date"]) for request in meteo.asked("archive")]
     assert spans == [("2021-06-01", "2021-06-30"), ("2021-05-30", "2021-05-31")]
     assert query("SELECT model, count(*), count(available_at) FROM model_rows GROUP BY ALL") == [("cerra", 32 * 24, 0)]
 
 
 def test_era5_stands_in_for_cerra(home, settings, meteo):
-    assert nwp.ensure_reanalysis(home, settings, date(2024, 1, 1), date(2024, 1, 2)) == "era5"
-    assert nwp.ensure_reanalysis(home, settings, date(2020, 1, 1), date(2020, 1, 2), "era5") == "era5"
+    assert openmeteo.ensure_reanalysis(home, settings, date(2024, 1, 1), date(2024, 1, 2)) == "era5"
+    assert openmeteo.ensure_reanalysis(home, settings, date(2020, 1, 1), date(2020, 1, 2), "era5") == "era5"
     meteo.models.remove("cerra")
-    assert nwp.ensure_reanalysis(home, settings, date(2019, 1, 1), date(2019, 1, 2)) == "era5"
+    assert openmeteo.ensure_reanalysis(home, settings, date(2019, 1, 1), date(2019, 1, 2)) == "era5"
 
 
 def test_a_reply_of_nulls_is_not_final(home, settings, meteo, travel):
     meteo.lacking = {"temperature_2m"}
     with pytest.raises(ServiceError, match="no CERRA data"):
-        nwp.ensure_reanalysis(home, settings, date(2020, 1, 1), date(2020, 1, 2), "cerra")
+        openmeteo.ensure_reanalysis(home, settings, date(2020, 1, 1), date(2020, 1, 2), "cerra")
     meteo.lacking = set()
     travel.shift(timedelta(hours=7))
-    assert nwp.ensure_reanalysis(home, settings, date(2020, 1, 1), date(2020, 1, 2)) == "cerra"
+    assert openmeteo.ensure_reanalysis(home, settings, date(2020, 1, 1), date(2020, 1, 2)) == "cerra"

@@ -1,6 +1,6 @@
 """Write this format's test fixture: the backup of a small simulated home, with a model trained in it.
 
-    python -m tests.household.make_format_fixture
+    python -m tests.store.make_format_fixture
 
 Run it when the format version rises. The fixtures of released formats are never made again.
 """

@@ -1,4 +1,4 @@
-"""Homes that earlier versions wrote. `python -m tests.household.make_format_fixture` adds this version's."""
+"""Homes that earlier versions wrote. `python -m tests.store.make_format_fixture` adds this version's."""
 
 import json
 from datetime import datetime

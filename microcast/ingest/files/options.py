@@ -33,13 +33,13 @@ class AmbiguousError(MicrocastError):
 
 
 @dataclass(frozen=True)
-class Options:
+class ImportOptions:
     date_order: str | None = None
     zone: tzinfo | None = None
     units: Mapping[str, str] = field(default_factory=dict)
     columns: Mapping[str, str] = field(default_factory=dict)
 
-    def given(self, flag: str, value: str) -> "Options":
+    def given(self, flag: str, value: str) -> "ImportOptions":
         """These options and one more, as it is written on the command line."""
         if flag == "--date-order":
             return replace(self, date_order=_one_of(flag, value, DATE_ORDERS))

@@ -16,7 +16,7 @@ from microcast.ingest.files.cells import parse_numbers
 from microcast.ingest.files.columns import column_rank, column_tags, find_candidates, infer_units, written_unit
 from microcast.ingest.files.declaration import Format
 from microcast.ingest.files.formats import recognise
-from microcast.ingest.files.options import AmbiguousError, Options, UnusableFileError
+from microcast.ingest.files.options import AmbiguousError, ImportOptions, UnusableFileError
 from microcast.ingest.files.plausibility import (
     check_readings,
     daily_summaries,
@@ -41,7 +41,7 @@ class Parsed:
     notes: list[str] = field(default_factory=list)
 
 
-def read_file(path: Path, options: Options, site_zone: ZoneInfo, now: datetime, progress: Progress) -> Parsed:
+def read_file(path: Path, options: ImportOptions, site_zone: ZoneInfo, now: datetime, progress: Progress) -> Parsed:
     if weewx.is_archive(path):
         return Parsed("WeeWX", weewx.read_whole_archive(path))
     declared, table = recognise(Table(path, progress))
@@ -49,7 +49,7 @@ def read_file(path: Path, options: Options, site_zone: ZoneInfo, now: datetime, 
 
 
 class _TableFile:
-    def __init__(self, table: Table, declared: Format, options: Options) -> None:
+    def __init__(self, table: Table, declared: Format, options: ImportOptions) -> None:
         self._table, self._declared, self._options = table, declared, options
         self._parsed = Parsed(declared.name, Series())
         self._stamps = StampReader(find_time_columns(table))

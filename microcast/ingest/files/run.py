@@ -15,11 +15,11 @@ from microcast.core.home import Home
 from microcast.core.readings.quality import in_future
 from microcast.core.series import from_stamp
 from microcast.core.times import HOUR, utc_now
-from microcast.ingest.files.options import AmbiguousError, Options, UnusableFileError
+from microcast.ingest.files.options import AmbiguousError, ImportOptions, UnusableFileError
 from microcast.ingest.files.reader import Parsed, no_temperature, read_file
 from microcast.ingest.files.summary import FileSummary, Refusal, Summary
 from microcast.ingest.files.unpack import Document, list_files, unpack
-from microcast.store.access import held_still, log_of
+from microcast.store.access import exclusive_access, log_of
 from microcast.store.archives import scratch_home
 from microcast.store.database import reading, writing
 from microcast.store.imports import Import, begin_import, latest_import, undo_stretch
@@ -37,14 +37,16 @@ def import_readings(
     home: Home,
     settings: Settings,
     paths: Sequence[Path],
-    options: Options | None = None,
+    options: ImportOptions | None = None,
     *,
     ask: Ask | None = None,
     progress: Progress = lambda name, share: None,
     now: datetime | None = None,
 ) -> Summary:
     """Import files, folders and archives. Raises if none can be read; otherwise the summary lists any that failed."""
-    run = _ImportRun(home, settings, options or Options(), ask, progress, now or utc_now(), ", ".join(map(str, paths)))
+    run = _ImportRun(
+        home, settings, options or ImportOptions(), ask, progress, now or utc_now(), ", ".join(map(str, paths))
+    )
     files = [file for path in paths for file in list_files(path)]
     with scratch_folder(home) as scratch:
         for file in files:
@@ -79,10 +81,10 @@ def scratch_folder(home: Home) -> Iterator[Path]:
 
 
 @contextmanager
-def rehearsal(home: Home) -> Iterator[Home]:
+def dry_run_home(home: Home) -> Iterator[Home]:
     """A throw-away home with a copy of the database, in which a dry run does exactly what the real one would."""
     with scratch_folder(home) as folder:
-        with held_still(home, read_only=True):
+        with exclusive_access(home, read_only=True):
             for file in filter(Path.exists, (home.database, log_of(home.database))):
                 shutil.copy(file, folder)
         yield Home.at(folder)
@@ -92,7 +94,7 @@ def rehearsal(home: Home) -> Iterator[Home]:
 class _ImportRun:
     home: Home
     settings: Settings
-    options: Options
+    options: ImportOptions
     ask: Ask | None
     progress: Progress
     now: datetime

@@ -3,7 +3,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from microcast.core.times import utc_now
-from microcast.ingest.files.options import Options
+from microcast.ingest.files.options import ImportOptions
 from microcast.ingest.files.reader import read_file
 from microcast.ingest.files.run import import_readings
 from microcast.store.database import reading
@@ -35,7 +35,7 @@ def take(home, settings, write):
     """Import text, bytes or a path, with flags as on the command line, and give the summary as text."""
 
     def import_it(content, *flags, **more):
-        options = Options()
+        options = ImportOptions()
         for flag, value in zip(flags[::2], flags[1::2], strict=True):
             options = options.given(flag, value)
         path = write(content) if isinstance(content, str | bytes) else content
@@ -49,6 +49,6 @@ def parse(write):
     """Read a file without storing it."""
 
     def read(content, zone="Europe/Ljubljana"):
-        return read_file(write(content), Options(), ZoneInfo(zone), utc_now(), lambda share: None)
+        return read_file(write(content), ImportOptions(), ZoneInfo(zone), utc_now(), lambda share: None)
 
     return read
