@@ -14,8 +14,8 @@ from microcast.core.home import Home
 from microcast.core.text import count
 from microcast.core.times import DAY, HOUR
 from microcast.forecasting.registry import training_is_due
-from microcast.ingest import polls
-from microcast.ingest.backfill.models import RUNS, STITCHED
+from microcast.ingest import model_polls, station_polls
+from microcast.ingest.backfill.models import MODEL_STAGES
 from microcast.ingest.backfill.readings import READINGS
 from microcast.ingest.backfill.stage import Stage, work_through
 from microcast.operations.backups import back_up_if_due
@@ -48,10 +48,10 @@ class Timetable:
     def jobs(self) -> list[Job]:
         arguments, station = (self.home, self.settings), self.settings.station
         polling = MINUTE if station.source == "push" else station.poll_minutes * MINUTE
-        readings, runs = partial(self._backfill, (READINGS,)), partial(self._backfill, (RUNS, STITCHED))
+        readings, runs = partial(self._backfill, (READINGS,)), partial(self._backfill, MODEL_STAGES)
         listed = [
-            Job("station", polling, partial(polls.poll_station, *arguments)),
-            Job("weather model", HOUR, partial(polls.poll_weather_model, *arguments)),
+            Job("station", polling, partial(station_polls.poll_station, *arguments)),
+            Job("weather model", HOUR, partial(model_polls.poll_weather_model, *arguments)),
             Job("forecast", HOUR, self._forecast, after=("station", "weather model")),
             Job("station history", HOUR, readings, ("forecast",), needs="station", optional=True),
             Job("model history", HOUR, runs, ("forecast", "station history"), needs="weather model", optional=True),
@@ -66,7 +66,7 @@ class Timetable:
         return listed
 
     def _forecast(self, now: datetime) -> None:
-        if polls.forecast_is_due(self.home, self.settings, now):
+        if model_polls.forecast_is_due(self.home, self.settings, now):
             self.run_command("forecast", "--issue", limit=10 * MINUTE)
             log.info("Issued a forecast.")
 

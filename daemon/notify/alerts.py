@@ -1,5 +1,6 @@
 """Deciding when to tell the owner of frost, heat or a silent station: once for each event."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -100,7 +101,8 @@ def _warning(
         f"{percent(min(chance, 0.99))} chance of going {hazard.side} {degrees(limit)}, "
         f"from {moment(risky[0].valid_time, zone)}.",
         f"{hazard.extreme}: {degrees(worst.temperature)} on {moment(worst.valid_time, zone)} "
-        f"(80 % band {degrees(worst.low)} to {degrees(worst.high)}). {settings.model_label} says {degrees(worst.raw)}.",
+        f"(80 % band {degrees(worst.low)} to {degrees(worst.high)}). "
+        f"{settings.model_label} says {degrees(math.nan if worst.raw is None else worst.raw)}.",
         *forecast_warnings(forecast, settings, now),
         settings.credit,
     ]

@@ -13,7 +13,7 @@ from microcast.core.physics import sun_height
 from microcast.core.series import ModelRows, Series, from_stamp, to_stamp
 from microcast.core.staleness import forecast_is_old, silence_cutoff
 from microcast.core.times import DAY, HOUR, floor_hour, iso
-from microcast.core.variables import LEADS
+from microcast.core.variables import WINDOW_HOURS
 from microcast.forecasting.probability import chance_below
 from microcast.presentation.forecast_text import coming_hours, forecast_sentence
 from microcast.presentation.score_text import caveats, verdict
@@ -34,7 +34,7 @@ def summarise(home: Home, settings: Settings, now: datetime) -> dict[str, Any]:
         forecast = latest_forecast(db, now)
         readings = load_readings(db, silence_cutoff(now, settings.alerts.silent_hours), now)
         week = load_windows(db, settings, "live", now - 7 * DAY, now)
-        sky = load_model_rows(db, settings.forecast.model, floor_hour(now), now + LEADS * HOUR, variables=_SKY)
+        sky = load_model_rows(db, settings.forecast.model, floor_hour(now), now + WINDOW_HOURS * HOUR, variables=_SKY)
     fresh = forecast and not forecast_is_old(forecast.issued_at, now) and coming_hours(forecast, now)
     return {
         "site": settings.site.name,

@@ -15,8 +15,8 @@ from microcast.core.times import utc_now
 from microcast.ingest.backfill.models import RUNS, STITCHED
 from microcast.ingest.backfill.readings import READINGS
 from microcast.ingest.backfill.stage import Stage, work_through
+from microcast.ingest.model_polls import move_to_covering_model
 from microcast.ingest.openmeteo.client import NotCoveredError
-from microcast.ingest.polls import move_to_covering_model
 from microcast.store import gaps
 from microcast.store.database import reading, writing
 from microcast.store.readings import readings_span

@@ -6,11 +6,19 @@ from pydantic import Field, SecretStr, field_validator
 from microcast.config.sections import Section
 from microcast.core.weather_models import WEATHER_MODELS
 
+MOST_COMPANIONS = 8
+
 
 class ForecastSettings(Section):
     """The weather model that microcast corrects, from Open-Meteo."""
 
     model: str = Field("icon_d2", description=f"One of {', '.join(WEATHER_MODELS)}.")
+    companions: tuple[str, ...] | None = Field(
+        None,
+        max_length=MOST_COMPANIONS,
+        examples=[["ecmwf_ifs", "icon_eu"]],
+        description="Further weather models to read. Left out, up to four are picked for the place; [] means none.",
+    )
     base_url: str = Field("", description="Send every Open-Meteo request to this host, such as your own instance.")
     api_key: SecretStr = Field(SecretStr(""), description="Only for Open-Meteo's paid plans.")
 

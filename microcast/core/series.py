@@ -94,3 +94,16 @@ def windows(values: Floats, origins: Integers, first: int, last: int) -> Floats:
     taken: Floats = values[position.clip(0, len(values) - 1)]
     taken[(position < 0) | (position >= len(values))] = np.nan
     return taken
+
+
+def hour_numbers(times: Stamps | np.datetime64) -> Integers:
+    """The whole hours since 1970."""
+    return np.asarray(times).astype("datetime64[h]").astype(np.int64)
+
+
+def hour_stamps(hours: Integers | int) -> Stamps:
+    return np.asarray(hours).astype("datetime64[h]").astype("datetime64[s]")
+
+
+def filled(values: Floats, default: float = 0.0) -> Floats:
+    return np.where(np.isnan(values), np.float32(default), values)

@@ -1,7 +1,37 @@
 """The names under which quantities are stored."""
 
-LEADS = 12
-"""A forecast covers this many whole hours after the hour of its issue."""
+from typing import NamedTuple
+
+HORIZON = 48
+"""A forecast reaches this many whole hours after the hour of its issue, or as far as a weather model does."""
+
+WINDOW_HOURS = 12
+"""The leads of a scorecard's window, as in the Maximus paper. No forecast is issued with fewer."""
+
+
+class Variable(NamedTuple):
+    """A quantity that is corrected to the station. It is learned as (value + shift) ** power / scale."""
+
+    name: str
+    """In the readings, and in a forecast."""
+    outcome: str
+    """The column of the hourly table against which it is trained and scored."""
+    model_name: str
+    bounds: tuple[float, float]
+    scale: float = 1.0
+    """It brings a typical error to about 1, so that one network and one set of constants serve every variable."""
+    power: float = 1.0
+    shift: float = 0.0
+
+
+TEMPERATURE = Variable("temperature", "observed", "temperature_2m", (-90, 70))
+HUMIDITY = Variable("humidity", "humidity", "relative_humidity_2m", (1, 100), scale=7)
+# The root evens out errors that grow with the wind.
+WIND_SPEED = Variable("wind_speed", "wind_speed", "wind_speed_10m", (0, 75), scale=0.3, power=0.5, shift=0.5)
+VARIABLES = (TEMPERATURE, HUMIDITY, WIND_SPEED)
+
+EXTRA_ESTIMATES = ("humidity", "dew_point", "wind_speed")
+"""What a forecast hour gives with a band beside the temperature. The dew point follows from the first and that."""
 
 STATION_VARIABLES = {
     "temperature": "°C",

@@ -12,7 +12,7 @@ from microcast.core.forecast import Forecast
 from microcast.core.home import Home
 from microcast.core.series import ONE_HOUR, Series, from_stamp, to_stamp
 from microcast.core.times import DAY, HOUR, floor_hour
-from microcast.core.variables import LEADS
+from microcast.core.variables import WINDOW_HOURS
 from microcast.forecasting.backtest_scores import BacktestScores, score_backtest
 from microcast.forecasting.features.inputs import History
 from microcast.forecasting.forecaster import LOOK_BACK, Batch, forecast_hours
@@ -23,7 +23,7 @@ from microcast.forecasting.registry import TRAINING_SPAN
 from microcast.forecasting.training import retrain
 from microcast.store.arrays import EARLIEST
 from microcast.store.database import reading, writing
-from microcast.store.forecasts import replace_backtest
+from microcast.store.forecasts import add_forecasts, replace_backtest
 from microcast.store.model_rows import overlap
 
 DEFAULT_SPAN = 90 * DAY
@@ -45,7 +45,7 @@ def run_backtest(
         next_refit = min(refit + 24 * refit_days * ONE_HOUR, end)
         for first in np.arange(max(refit, history.station.time[0]), next_refit, _BATCH_HOURS * ONE_HOUR):
             last = min(first + _BATCH_HOURS * ONE_HOUR, next_refit) - ONE_HOUR
-            stretch = history.since(first - np.timedelta64(LOOK_BACK)).until(last + LEADS * ONE_HOUR)
+            stretch = history.since(first - np.timedelta64(LOOK_BACK)).until(last + WINDOW_HOURS * ONE_HOUR)
             yield forecast_hours(stretch, networks, first, last, settings.training.method)
 
 
@@ -81,5 +81,6 @@ def backtest_home(
         )
     forecasts = [forecast for batch in batches for forecast in batch.forecasts(settings.forecast.model, "backtest")]
     with writing(home) as db:
-        replace_backtest(db, forecasts)
+        replace_backtest(db, [])
+        add_forecasts(db, forecasts, "backtest")
     return forecasts, score_backtest(batches)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from microcast.core.series import Floats, Integers
-from microcast.core.variables import LEADS
+from microcast.core.variables import WINDOW_HOURS
 from microcast.forecasting.recency import by_day, days_known, sum_of_days_before
 
 COVERAGE = 0.8
@@ -19,7 +19,7 @@ _STRETCHES = np.geomspace(0.1, 10, 81)
 
 def half_widths(quantiles: Floats, silent_hours: Integers) -> tuple[Floats, Floats]:
     """Below and above the median. After hours of silence, each lead is as unsure as one that much further on."""
-    further = np.minimum(np.arange(LEADS) + silent_hours[:, None], LEADS - 1)
+    further = np.minimum(np.arange(WINDOW_HOURS) + silent_hours[:, None], WINDOW_HOURS - 1)
     below, above = (
         np.maximum(widths, np.take_along_axis(widths, further, axis=1))
         for widths in (quantiles[..., 0] - quantiles[..., 1], quantiles[..., 2] - quantiles[..., 0])

@@ -3,7 +3,7 @@
 import numpy as np
 
 from microcast.core.series import Floats
-from microcast.core.variables import LEADS
+from microcast.core.variables import WINDOW_HOURS
 from microcast.forecasting.features.model_features import filled
 from microcast.forecasting.recency import by_day, days_known, sum_of_days_before
 
@@ -19,7 +19,7 @@ INERTIA_HOURS = 75.0
 HUBER_CELSIUS = 1.5
 
 # Each lead also learns from the three on either side of it.
-_NEIGHBOURS = np.maximum(0.0, 4 - np.abs(np.arange(LEADS)[:, None] - np.arange(LEADS)))
+_NEIGHBOURS = np.maximum(0.0, 4 - np.abs(np.arange(WINDOW_HOURS)[:, None] - np.arange(WINDOW_HOURS)))
 _NEIGHBOURS /= _NEIGHBOURS.sum(axis=1, keepdims=True)
 
 

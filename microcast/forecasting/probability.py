@@ -6,7 +6,7 @@ import numpy as np
 
 from microcast.core.forecast import Forecast
 from microcast.core.series import Floats
-from microcast.core.variables import LEADS
+from microcast.core.variables import WINDOW_HOURS
 
 _PATHS = 1000
 _PERSISTENCE = 0.85
@@ -16,8 +16,8 @@ _PERSISTENCE = 0.85
 @cache
 def _paths() -> Floats:
     """(paths, leads) of possible misses, in units of the band's half-width. Each hour's are logistic."""
-    correlation = _PERSISTENCE ** np.abs(np.arange(LEADS)[:, None] - np.arange(LEADS))
-    normal = np.random.default_rng(0).standard_normal((_PATHS, LEADS)) @ np.linalg.cholesky(correlation).T
+    correlation = _PERSISTENCE ** np.abs(np.arange(WINDOW_HOURS)[:, None] - np.arange(WINDOW_HOURS))
+    normal = np.random.default_rng(0).standard_normal((_PATHS, WINDOW_HOURS)) @ np.linalg.cholesky(correlation).T
     shares = (normal.argsort(axis=0).argsort(axis=0) + 0.5) / _PATHS
     return np.asarray(np.log(shares / (1 - shares)) / np.log(9))
 

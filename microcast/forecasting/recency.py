@@ -8,10 +8,10 @@ from datetime import timedelta
 import numpy as np
 
 from microcast.core.series import ONE_HOUR, Floats, Integers, Stamps
-from microcast.core.variables import LEADS
+from microcast.core.variables import WINDOW_HOURS
 from microcast.forecasting.features.inputs import SETTLING_HOURS
 
-OUTCOME_HOURS = LEADS + SETTLING_HOURS
+OUTCOME_HOURS = WINDOW_HOURS + SETTLING_HOURS
 """All that followed an issue is known this long after it."""
 
 

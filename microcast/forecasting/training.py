@@ -8,7 +8,7 @@ from microcast.config import Settings
 from microcast.core.errors import NotEnoughDataError
 from microcast.core.series import ONE_HOUR, Floats, Series, from_stamp, to_stamp
 from microcast.core.times import HOUR
-from microcast.core.variables import LEADS
+from microcast.core.variables import WINDOW_HOURS
 from microcast.forecasting.features.build import Features, build_features
 from microcast.forecasting.features.habits import learn_habits
 from microcast.forecasting.features.inputs import PAST_HOURS, SETTLING_HOURS, History, Inputs, build_inputs, outcomes
@@ -92,7 +92,7 @@ def _judge(member: str, new: Trained, old: Trained | None, inputs: Inputs, featu
 
 
 def _record(old: Trained, until: np.datetime64, inputs: Inputs, features: Features) -> Floats:
-    record = np.full((RECORD // HOUR, LEADS), np.nan, np.float32)
+    record = np.full((RECORD // HOUR, WINDOW_HOURS), np.nan, np.float32)
     hours = (inputs.issued_at - until) // ONE_HOUR
     kept = (hours < 0) & (hours >= -len(record))
     record[hours[kept]] = old.corrections(inputs.take(kept), features.take(kept))

@@ -7,8 +7,8 @@ from itertools import pairwise
 import numpy as np
 
 from microcast.core.physics import dew_point
-from microcast.core.series import ONE_HOUR, Floats, Integers, ModelRows, Series, on_hourly_grid, windows
-from microcast.forecasting.features.inputs import History
+from microcast.core.runs import Runs
+from microcast.core.series import ONE_HOUR, Floats, Integers, ModelRows, Series, hour_numbers, on_hourly_grid, windows
 from microcast.outlook.calendar import Calendar, daily_temperatures
 from microcast.outlook.cases import Cases
 from microcast.outlook.linear import fit_climatology, ridge, standardised, with_seasons
@@ -97,9 +97,9 @@ def with_weather_model(cases: Cases, hours: Series, zone: tzinfo, hour: int, row
     calendar = Calendar.of(hours, zone)
     days = np.searchsorted(calendar.dates, cases.dates[:, 0])
     issued_at = hours.time[0] + (calendar.starts[days] - (24 - hour)) * ONE_HOUR
-    history = History(hours, rows.take(~np.isnat(rows.available_at)), latitude=0, longitude=0)
-    newest = history.newest_rows(calendar.starts[days, None] + np.arange(24), issued_at[:, None])
-    temperatures = history.model_values("temperature_2m", newest)
+    runs = Runs(rows.take(~np.isnat(rows.available_at)))
+    wanted = hour_numbers(hours.time[0]) + calendar.starts[days, None] + np.arange(24)
+    temperatures = runs.column("temperature_2m")[runs.newest(wanted, issued_at[:, None])]
     raw = np.column_stack([temperatures.mean(axis=1), temperatures.min(axis=1), temperatures.max(axis=1)])
     # The case just before is about the day of the issue, which is not over yet.
     errors = windows(raw - cases.targets, np.arange(len(cases)), -31, -2)

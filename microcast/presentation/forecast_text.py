@@ -1,5 +1,6 @@
 """An issued forecast in words, as a table and as JSON."""
 
+import math
 from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
@@ -37,16 +38,16 @@ def forecast_sentence(forecast: Forecast, settings: Settings, now: datetime) -> 
         return "This forecast has run out"
     units = Units(settings.display.units)
     low, high = (extreme(hours, key=lambda hour: hour.temperature) for extreme in (min, max))
-    frost = forecast.frost_probability >= _FROST_WORTH_NAMING
+    frost = (forecast.frost_probability or 0) >= _FROST_WORTH_NAMING
     # Name the low, unless it is the first hour, or the hours hold a day's peak and no night's minimum.
     warming = low is hours[0] or (low is hours[-1] and high is not hours[0])
     name, hour = ("High", high) if warming and not frost else ("Low", low)
-    difference = hour.temperature - hour.raw
+    difference = hour.temperature - (math.nan if hour.raw is None else hour.raw)
     comparison = f"{units.difference(abs(difference))} {'warmer' if difference > 0 else 'colder'} than"
     return (
         f"{name} {units.temperature(hour.temperature)} at {clock(hour.valid_time, settings.site.timezone)}, "
         f"{comparison if abs(difference) >= 0.05 else 'the same as'} {settings.model_label}"
-        + (f"; frost {percent(forecast.frost_probability)}" if frost else "")
+        + (f"; frost {percent(forecast.frost_probability or 0)}" if frost else "")
     )
 
 
@@ -74,7 +75,10 @@ def forecast_table(
 
     widest = max(map(len, degrees("high")), default=0)
     bands = [f"{low} to {high:>{widest}}" for low, high in zip(degrees("low"), degrees("high"), strict=True)]
-    changes = [units.number("difference", hour.temperature - hour.raw, signed=True) for hour in hours]
+    changes = [
+        units.number("difference", hour.temperature - (math.nan if hour.raw is None else hour.raw), signed=True)
+        for hour in hours
+    ]
     columns = [
         ("microcast", palette.microcast, degrees("temperature")),
         ("80 % band", palette.muted, bands),
@@ -115,7 +119,7 @@ def forecast_json(forecast: Forecast, settings: Settings, now: datetime) -> dict
         "model_version": forecast.model_version,
         "station_silent": forecast.station_silent,
         "stitched": forecast.stitched,
-        "frost_probability": round(forecast.frost_probability, 3),
+        "frost_probability": forecast.frost_probability,
         "weights": {member: round(weight, 3) for member, weight in forecast.weights.items()},
         "hours": [
             {"valid_time": iso(h.valid_time), "temperature": h.temperature, "low": h.low, "high": h.high, "raw": h.raw}

@@ -11,7 +11,7 @@ from microcast.config import Settings
 from microcast.core.forecast import Kind
 from microcast.core.series import ONE_HOUR, Floats, from_stamp, to_stamp
 from microcast.core.times import HOUR
-from microcast.core.variables import LEADS
+from microcast.core.variables import WINDOW_HOURS
 from microcast.scoring import metrics
 from microcast.scoring.windows import Windows, load_windows
 from microcast.store.arrays import EARLIEST, LATEST
@@ -84,7 +84,7 @@ def window_scores(
     db: Connection, settings: Settings, start: datetime = EARLIEST, end: datetime = LATEST, kind: Kind = "live"
 ) -> dict[str, NDArray[Any]]:
     """A row for each window whose first hour is in the span, oldest first. Metric; an undefined r is NaN."""
-    windows = load_windows(db, settings, kind, start, end + LEADS * HOUR)
+    windows = load_windows(db, settings, kind, start, end + WINDOW_HOURS * HOUR)
     first_hour = windows.origin + ONE_HOUR
     windows = windows.take((first_hour >= to_stamp(start)) & (first_hour <= to_stamp(end)))
     return {"kind": np.full(len(windows), kind), **score_columns(windows)}

@@ -11,7 +11,7 @@ from microcast.config import Settings
 from microcast.core.forecast import Kind
 from microcast.core.series import ONE_HOUR, Floats, Integers, Mask, Stamps, from_stamp, to_stamp
 from microcast.core.times import HOUR
-from microcast.core.variables import LEADS
+from microcast.core.variables import WINDOW_HOURS
 from microcast.store.database import Connection
 from microcast.store.scores import load_issues, load_observed
 
@@ -77,15 +77,15 @@ class Windows:
 
 def load_windows(db: Connection, settings: Settings, kind: Kind, start: datetime, end: datetime) -> Windows:
     """The windows that reach into the span and have an hour to score. Nothing after `end` is observed."""
-    earliest = start - LEADS * HOUR
+    earliest = start - WINDOW_HOURS * HOUR
     issues, hours = load_issues(db, kind, settings.forecast.model, earliest, end)
     origin = issues["origin"]
     ours = np.isin(hours["origin"].view(np.int64), origin.view(np.int64))
-    cell = np.searchsorted(origin, hours["origin"][ours]) * LEADS + hours["lead"][ours] - 1
-    grids = {name: np.full((len(origin), LEADS), np.nan) for name in ("temperature", "low", "high", "raw")}
+    cell = np.searchsorted(origin, hours["origin"][ours]) * WINDOW_HOURS + hours["lead"][ours] - 1
+    grids = {name: np.full((len(origin), WINDOW_HOURS), np.nan) for name in ("temperature", "low", "high", "raw")}
     for name, grid in grids.items():
         grid.ravel()[cell] = hours[name][ours]
-    windows = Windows(origin, issues["stitched"], **grids, observed=np.full((len(origin), LEADS), np.nan))
+    windows = Windows(origin, issues["stitched"], **grids, observed=np.full((len(origin), WINDOW_HOURS), np.nan))
 
     station = load_observed(db, earliest, end)
     if len(station):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from microcast.core.series import ModelRows, Series, from_stamp
 from microcast.core.times import HOUR, Span, floor_hour, from_stored, to_stored
-from microcast.core.variables import LEADS, MODEL_VARIABLES
+from microcast.core.variables import MODEL_VARIABLES, WINDOW_HOURS
 from microcast.store.arrays import EARLIEST, LATEST, fetch_columns
 from microcast.store.database import Connection
 
@@ -78,7 +78,7 @@ def known_hours(db: Connection, model: str, span: Span, as_of: datetime) -> int:
 
 def can_forecast(db: Connection, model: str, now: datetime) -> bool:
     first = floor_hour(now) + HOUR
-    return known_hours(db, model, Span(first, first + LEADS * HOUR), now) == LEADS
+    return known_hours(db, model, Span(first, first + WINDOW_HOURS * HOUR), now) == WINDOW_HOURS
 
 
 def newest_run(db: Connection, model: str) -> datetime | None:

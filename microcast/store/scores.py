@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from microcast.core.forecast import Kind
 from microcast.core.series import Series
 from microcast.core.times import from_stored, to_stored
+from microcast.core.variables import WINDOW_HOURS
 from microcast.store.arrays import fetch_columns, fetch_series
 from microcast.store.database import Connection
 
@@ -28,9 +29,9 @@ def load_issues(db: Connection, kind: Kind, model: str, start: datetime, end: da
         db,
         """
         SELECT origin, lead, temperature, low, high, raw FROM forecast_hours
-        WHERE kind = ? AND origin BETWEEN ? AND ?
+        WHERE kind = ? AND origin BETWEEN ? AND ? AND lead <= ?
         """,
-        [kind, start, end],
+        [kind, start, end, WINDOW_HOURS],
     )
     return issues, hours
 

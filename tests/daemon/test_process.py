@@ -16,7 +16,7 @@ from microcast.core.times import HOUR, utc_now
 from microcast.daemon.control import stop_daemon, stop_request
 from microcast.daemon.logs import log_path
 from microcast.daemon.subprocesses import Subprocesses, run_in_subprocess
-from microcast.ingest.polls import poll_station
+from microcast.ingest.station_polls import poll_station
 from microcast.store import spool
 from microcast.store.database import reading, writing
 from tests.support.daemons import running_daemon, wait_until, write_config

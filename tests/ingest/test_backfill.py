@@ -15,8 +15,9 @@ from microcast.ingest.backfill import readings
 from microcast.ingest.backfill.models import RUNS, STITCHED
 from microcast.ingest.backfill.readings import READINGS
 from microcast.ingest.backfill.stage import work_through
+from microcast.ingest.model_polls import poll_weather_model
 from microcast.ingest.openmeteo.client import LIMITS
-from microcast.ingest.polls import poll_station, poll_weather_model
+from microcast.ingest.station_polls import poll_station
 from microcast.store.database import writing
 from microcast.store.readings import add_readings
 from tests.support.services import Reply, garden, refusal, times

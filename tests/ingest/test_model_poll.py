@@ -5,9 +5,9 @@ import pytest
 from microcast.config import load_settings
 from microcast.core.errors import NotEnoughDataError, ServiceError, ThrottledError
 from microcast.core.times import HOUR, from_stored, to_stored, utc_now
+from microcast.ingest.model_polls import forecast_is_due, poll_weather_model
 from microcast.ingest.openmeteo.client import NotCoveredError
 from microcast.ingest.openmeteo.runs import ClockBehindError
-from microcast.ingest.polls import forecast_is_due, poll_weather_model
 from tests.support.services import Reply, modelled, refusal
 
 pytestmark = pytest.mark.usefixtures("travel")

@@ -17,10 +17,10 @@ from microcast.daemon.logs import log_path
 from microcast.forecasting import registry, serving
 from microcast.ingest.backfill.models import STITCHED
 from microcast.ingest.backfill.stage import work_through
-from microcast.ingest.polls import poll_weather_model
+from microcast.ingest.model_polls import poll_weather_model
 from microcast.ingest.stations.station import SECOND
 from microcast.store import schema, spool
-from microcast.store.access import connect
+from microcast.store.access import connect, log_of, open_file
 from microcast.store.database import reading, writing
 from microcast.store.gaps import note_asked, runs_of
 from microcast.store.readings import add_readings
@@ -113,9 +113,7 @@ class Campaign:
 
     def _migrating(self):
         self._configure({})
-        with writing(self.home) as db:
-            db.execute("DROP TABLE asked")
-            db.execute("DELETE FROM migrations WHERE version = 4")
+        go_back_to_format(self.home, 4)
         with running_daemon(self.home) as daemon:
             wait_until(lambda: read_health(self.home).pid == daemon.pid, every=0.005)
             self._kill(daemon, 0.4)
@@ -153,3 +151,25 @@ def is_alive(process):
     with suppress(psutil.NoSuchProcess):
         return process.status() != psutil.STATUS_ZOMBIE
     return False
+
+
+def go_back_to_format(home, version):
+    """Rewrite the database as an earlier release would hold the same data."""
+    with reading(home):
+        pass
+    older = home.database.with_name("older.duckdb")
+    with open_file(older) as db:
+        db.execute(f"ATTACH '{home.database}' AS newer (READ_ONLY)")
+        for number in range(1, version + 1):
+            db.execute(schema.MIGRATIONS[number].read_text(encoding="utf-8"))
+        for table, columns in db.execute(
+            "SELECT name, column_names FROM (SHOW ALL TABLES) WHERE database = 'older'"
+        ).fetchall():
+            required = db.execute(f"SELECT name FROM pragma_table_info('{table}') WHERE \"notnull\"").fetchall()
+            whole = " AND ".join(f'"{name}" IS NOT NULL' for (name,) in required) or "true"
+            names = ", ".join(f'"{name}"' for name in columns)
+            db.execute(f"INSERT INTO {table} SELECT {names} FROM newer.{table} WHERE {whole}")
+        db.execute("CREATE TABLE migrations (version INTEGER NOT NULL)")
+        db.execute(f"INSERT INTO migrations FROM range(1, {version + 1})")
+    log_of(home.database).unlink(missing_ok=True)
+    older.replace(home.database)

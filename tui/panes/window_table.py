@@ -10,7 +10,7 @@ from textual.screen import ModalScreen
 from textual.widgets import DataTable, Footer, Static
 
 from microcast.core.text import count
-from microcast.core.variables import LEADS
+from microcast.core.variables import WINDOW_HOURS
 from microcast.presentation import score_text
 from microcast.presentation.charts.palette import Palette
 from microcast.presentation.charts.plots import scored_plot
@@ -134,7 +134,7 @@ class WindowScreen(ModalScreen[None]):
                 f"{view.kind.title()} forecast, {moment(card.start, zone)} to {moment(card.end, zone)}"
             )
             notes = ["optimistic: stitched runs"] if view.windows.stitched[row] else []
-            notes += [] if card.complete else [f"incomplete: {card.hours} of {LEADS} hours"]
+            notes += [] if card.complete else [f"incomplete: {card.hours} of {WINDOW_HOURS} hours"]
             dialog.border_subtitle = " · ".join(notes)
             yield chart
             yield Static(scores_table(card.microcast, card.model, settings, palette), id="window-scores")

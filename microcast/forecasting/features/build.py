@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from microcast.core.series import Floats, Integers, Mask
-from microcast.core.variables import LEADS
+from microcast.core.variables import WINDOW_HOURS
 from microcast.forecasting.features.habits import Habits
 from microcast.forecasting.features.inputs import NOW, PAST_HOURS, Inputs
 from microcast.forecasting.features.model_features import change, filled, situation, trailing_mean
 
 DECAY_PER_HOUR = 0.8
-_LEAD = np.arange(1, LEADS + 1, dtype=np.float32)
+_LEAD = np.arange(1, WINDOW_HOURS + 1, dtype=np.float32)
 _FADING = DECAY_PER_HOUR**_LEAD
 _PRESENT_FEATURES = 18
 """The last of the future's features: what the station senses now, and the mean of its last six hours."""
@@ -92,7 +92,7 @@ def build_features(inputs: Inputs, habits: Habits) -> Features:
     measured = [*sensed, filled(surprise), ~np.isnan(error), ~np.isnan(humidity)]
 
     bias = expected["bias_usual"]
-    yesterday = np.s_[:, :LEADS]
+    yesterday = np.s_[:, :WINDOW_HOURS]
     latest, latest_surprise = _latest(error - bias[past]), _latest(surprise)
     recent, daily = (filled(trailing_mean(surprise, hours)[:, NOW:]) for hours in (3, 24))
     revised = weather["revision"]

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from microcast.core.series import ONE_HOUR, Floats, windows
-from microcast.core.variables import LEADS
+from microcast.core.variables import WINDOW_HOURS
 from microcast.forecasting.features.inputs import NOW, PAST_HOURS, SETTLING_HOURS, History, Inputs, build_inputs
 from microcast.forecasting.features.model_features import filled, situation
 from microcast.forecasting.recency import sum_of_days_before
@@ -56,7 +56,7 @@ class Habits:
         hours = inputs.origins - self._first_hour
         day = (hours - SETTLING_HOURS + 1) // 24
         predictors = _predictors(weather)
-        expected = {name: windows(bias.ravel(), hours, -NOW, LEADS) for name, bias in self._biases.items()}
+        expected = {name: windows(bias.ravel(), hours, -NOW, WINDOW_HOURS) for name, bias in self._biases.items()}
         for name, coefficients in self._coefficients.items():
             expected[name] = (predictors @ coefficients[day, :, None])[..., 0]
         for name, daily in self._track_record.items():

@@ -21,7 +21,7 @@ from microcast.core.series import (
     windows,
 )
 from microcast.core.times import floor_hour
-from microcast.core.variables import LEADS
+from microcast.core.variables import WINDOW_HOURS
 
 PAST_HOURS = 24
 NOW = PAST_HOURS - 1
@@ -182,10 +182,10 @@ class Inputs:
 
 
 def build_inputs(history: History, issued_at: Stamps) -> Inputs:
-    hours = history.position(issued_at)[:, None] + np.arange(-NOW, LEADS + 1)
+    hours = history.position(issued_at)[:, None] + np.arange(-NOW, WINDOW_HOURS + 1)
     return Inputs(history, issued_at, hours, history.newest_rows(hours, issued_at[:, None]))
 
 
 def outcomes(history: History, inputs: Inputs) -> Floats:
     """(issues, 12) of the temperatures that followed. These are targets, never inputs."""
-    return windows(history.station["observed"].astype(np.float32), inputs.origins, 1, LEADS)
+    return windows(history.station["observed"].astype(np.float32), inputs.origins, 1, WINDOW_HOURS)

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from microcast.config.forecast import MaximusSettings
 from microcast.core.errors import NotEnoughDataError
 from microcast.core.series import Floats, Series
-from microcast.core.variables import LEADS, MODEL_VARIABLES, STAND_INS
+from microcast.core.variables import MODEL_VARIABLES, STAND_INS, WINDOW_HOURS
 from microcast.forecasting.features.inputs import PAST_HOURS, History, Inputs, build_inputs, outcomes
 from microcast.forecasting.members.reanalysis import as_history, load_reanalysis
 from microcast.learning.fitting import Examples, Recipe, fit, predict, squared_error
@@ -48,7 +48,7 @@ class Maximus(nn.Module):
         self.features, self.temperature = Scaler(features), Scaler(1)
         self.lstms = nn.ModuleList(nn.LSTM(*sizes, batch_first=True) for sizes in pairwise((features, *units)))
         self.dropouts = nn.ModuleList(nn.Dropout(share) for share in dropouts)
-        self.dense = nn.Linear(units[-1], LEADS)
+        self.dense = nn.Linear(units[-1], WINDOW_HOURS)
         self.register_buffer("on_reanalysis", torch.tensor(False))
 
     def forward(self, windows: Tensor) -> Tensor:

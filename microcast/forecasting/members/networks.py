@@ -9,7 +9,7 @@ import numpy as np
 from safetensors.torch import load_file
 
 from microcast.core.series import ONE_HOUR, Floats, to_stamp, windows
-from microcast.core.variables import LEADS
+from microcast.core.variables import WINDOW_HOURS
 from microcast.forecasting.features.build import Features
 from microcast.forecasting.features.inputs import PAST_HOURS, Inputs
 from microcast.forecasting.members.lstm import Ensemble
@@ -26,7 +26,7 @@ class Trained:
     network: Ensemble | Maximus
     until: datetime
     """It has seen no hour after this."""
-    record: Floats = field(default_factory=lambda: np.full((1, LEADS), np.nan, np.float32))
+    record: Floats = field(default_factory=lambda: np.full((1, WINDOW_HOURS), np.nan, np.float32))
     """The corrections that its forerunners made in the hours before `until`. They keep up the member's weight."""
 
     def corrections(self, inputs: Inputs, features: Features) -> Floats:

@@ -74,3 +74,6 @@ def _plan_stitched(home: Home, settings: Settings, now: datetime) -> list[Step]:
 
 RUNS = Stage("Past runs", "run", _plan_runs)
 STITCHED = Stage("Stitched archive", "hour", _plan_stitched)
+
+
+MODEL_STAGES = (RUNS, STITCHED)

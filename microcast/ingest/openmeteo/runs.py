@@ -11,7 +11,7 @@ from microcast.core.home import Home
 from microcast.core.http import expecting_documented_reply
 from microcast.core.series import ModelRows, to_stamp
 from microcast.core.times import DAY, HOUR, Span, floor_hour, iso
-from microcast.core.variables import LEADS, MODEL_VARIABLES
+from microcast.core.variables import MODEL_VARIABLES, WINDOW_HOURS
 from microcast.core.weather_models import WEATHER_MODELS
 from microcast.ingest.openmeteo.client import SERVICE, NotCoveredError, RunUnavailableError
 from microcast.ingest.openmeteo.hourly import ModelSource
@@ -75,7 +75,7 @@ def poll_model(home: Home, source: ModelSource, now: datetime) -> None:
     except ServiceError as error:
         log.info("Asking the live API instead. %s", error.cause)
     hour = floor_hour(now)
-    needed = Span(hour - 3 * DAY, hour + (LEADS + 1) * HOUR)
+    needed = Span(hour - 3 * DAY, hour + (WINDOW_HOURS + 1) * HOUR)
     with reading(home) as db:
         complete = known_hours(db, source.model, needed, now) == (needed.end - needed.start) / HOUR
     if not (up_to_date and complete):
@@ -115,7 +115,7 @@ def _store_live(home: Home, source: ModelSource, run_time: datetime | None, now:
         usable = can_forecast(db, source.model, now)
     if not (usable and len(coming)):
         raise ServiceError(
-            f"Open-Meteo gave no {source.label} temperatures for some of the next {LEADS} hours.",
+            f"Open-Meteo gave no {source.label} temperatures for some of the next {WINDOW_HOURS} hours.",
             "Check this computer's clock, or try again later.",
         )
 
@@ -125,5 +125,5 @@ def _is_stored(db: Connection, coming: ModelRows, now: datetime) -> bool:
     stored = load_model_rows(db, coming.model, floor_hour(now), variables=["temperature_2m"])
     known = stored.take(stored.available_at <= to_stamp(now)).valid
     newest = dict(zip(known.time, known["temperature_2m"], strict=True))
-    fresh = coming.valid.take(slice(LEADS + 1))
+    fresh = coming.valid.take(slice(WINDOW_HOURS + 1))
     return np.allclose([newest.get(hour, np.nan) for hour in fresh.time], fresh["temperature_2m"], atol=0.001)

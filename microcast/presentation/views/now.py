@@ -12,7 +12,7 @@ from microcast.core.physics import dew_point
 from microcast.core.series import ONE_HOUR, Series, from_stamp, on_hourly_grid, to_stamp
 from microcast.core.text import DASH
 from microcast.core.times import HOUR, floor_hour
-from microcast.core.variables import LEADS
+from microcast.core.variables import WINDOW_HOURS
 from microcast.presentation.charts.plot import Band, Line, Plot
 from microcast.presentation.charts.plots import series_line, shown, site_plot
 from microcast.presentation.forecast_text import short_label
@@ -84,7 +84,7 @@ def read_gauges(latest: dict[str, float], hourly: Series, now: datetime, units: 
     ]
 
 
-_REACH = LEADS * HOUR
+_REACH = WINDOW_HOURS * HOUR
 
 
 @dataclass(frozen=True)
