@@ -25,7 +25,7 @@ from microcast.forecasting.members.maximus import Maximus, load_reanalysis
 from microcast.forecasting.members.networks import Networks, Trained
 from microcast.forecasting.registry import ModelInfo, Registry
 from microcast.forecasting.training import Retraining, retrain
-from microcast.store.database import writing
+from microcast.store.database import reading, writing
 from microcast.store.forecasts import add_forecasts, latest_forecast
 from microcast.store.readings import load_readings
 
@@ -52,8 +52,8 @@ def load_networks(home: Home, settings: Settings) -> tuple[Networks, dict[str, M
     return networks, serving
 
 
-def issue_forecast(home: Home, settings: Settings, now: datetime) -> Forecast:
-    """Store and give the forecast for this hour. If the hour has one already, that one stands."""
+def compute_forecast(home: Home, settings: Settings, now: datetime) -> Forecast:
+    """The forecast for this hour, without storing it. It works on a disk that cannot be written."""
     networks, serving = load_networks(home, settings)
     history = load_history(home, settings, now - LOOK_BACK, now)
     batch = forecast_hours(history, networks, to_stamp(now), to_stamp(now), settings.training.method)
@@ -63,10 +63,16 @@ def issue_forecast(home: Home, settings: Settings, now: datetime) -> Forecast:
             f"No stored {settings.model_label} run covers the next 12 hours.",
             "Run `microcast daemon start` to fetch one, or `microcast doctor` if it is running.",
         )
-    with writing(home) as db:
+    with reading(home) as db:
         # A station's very first reading may have come since the top of the hour.
         recent = load_readings(db, floor_hour(now), now)["temperature"]
-        forecast = forecasts[0] if np.isnan(recent).all() else replace(forecasts[0], station_silent=False)
+    return forecasts[0] if np.isnan(recent).all() else replace(forecasts[0], station_silent=False)
+
+
+def issue_forecast(home: Home, settings: Settings, now: datetime) -> Forecast:
+    """Store and give the forecast for this hour. If the hour has one already, that one stands."""
+    forecast = compute_forecast(home, settings, now)
+    with writing(home) as db:
         return forecast if add_forecasts(db, [forecast]) else latest_forecast(db, now) or forecast
 
 
