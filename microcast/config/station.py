@@ -1,11 +1,12 @@
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, ClassVar
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field, SecretStr, field_validator
 
 from microcast.config.sections import Section
 from microcast.core.station_sources import SOURCES
+from microcast.core.thermometers import thermometer_name
 
 
 def _as_pasted(key: SecretStr) -> SecretStr:
@@ -29,6 +30,9 @@ def split_address(listen: str) -> tuple[str, int]:
 class StationSettings(Section):
     """Where readings come from. docs/stations.md says which keys each source needs."""
 
+    NAMED_BY_ID: ClassVar = ("licor", "weatherlink")
+    """At these sources a number is the id of a thermometer, and not a channel."""
+
     source: str = Field("none", description=f"One of {', '.join(SOURCES)}.")
     api_key: Key = Field(SecretStr(""), description="The service's key or token.")
     application_key: Key = Field(SecretStr(""), description="For ecowitt and ambient: the second key.")
@@ -39,7 +43,10 @@ class StationSettings(Section):
         SecretStr(""), description="For netatmo: the first token. Its successors are kept in the state folder."
     )
     device: Name = Field("", description="Which of the account's devices to read.")
-    sensor: Name = Field("", description="For licor and weatherlink: the outdoor thermometer, if there are several.")
+    sensor: Name = Field(
+        "", description="Which thermometer to read, such as ch1. `init` lists them. Empty is the main outdoor one."
+    )
+    same_as: Name = Field("", description="If the same thermometer had another sensor or device name before: that one.")
     path: Path | None = Field(None, examples=["/var/lib/weewx/weewx.sdb"], description="For weewx: its database.")
     base_url: Name = Field("", description="Home Assistant's address, or a host to use in place of a cloud's own.")
     poll_minutes: int = Field(5, ge=1, le=60, description="How often the daemon asks for new readings.")
@@ -51,6 +58,16 @@ class StationSettings(Section):
     wind_direction_entity: Name = Field("", description="For homeassistant.")
     solar_radiation_entity: Name = Field("", description="For homeassistant: in W/m², not lux.")
     rain_counter_entity: Name = Field("", description="For homeassistant: a running total, such as today's rain.")
+
+    @property
+    def thermometer(self) -> str:
+        """The chosen thermometer, by the name that `core.thermometers` gives it in every source and file."""
+        is_id = self.source in self.NAMED_BY_ID and self.sensor.isdecimal()
+        return self.sensor if is_id else thermometer_name(self.sensor)
+
+    def was_called(self, name: str) -> bool:
+        spellings = (self.same_as.casefold(), thermometer_name(self.same_as).casefold())
+        return bool(self.same_as) and name.casefold() in spellings
 
     @field_validator("source")
     @classmethod
