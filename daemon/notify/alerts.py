@@ -52,7 +52,7 @@ def check_alerts(home: Home, settings: Settings, now: datetime) -> None:
             forecast = latest_forecast(db, now)
             recent = load_readings(db, silence_cutoff(now, alerts.silent_hours), now)
         with editing(home) as outbox:
-            for hazard, limit in ((FROST, alerts.frost_below_celsius), (HEAT, alerts.heat_above_celsius)):
+            for hazard, limit in ((FROST, alerts.frost_thresholds[0]), (HEAT, alerts.heat_above_celsius)):
                 if hazard.name in alerts.events and forecast and not forecast_is_old(forecast.issued_at, now):
                     _watch_weather(outbox, hazard, limit, forecast, settings, now)
             if "station" in alerts.events and settings.station.source != "none":

@@ -60,7 +60,7 @@ def _forecast(
 ) -> dict[str, Any]:
     hours = coming_hours(forecast, now)
     low, high = (extreme(hours, key=lambda hour: hour.temperature) for extreme in (min, max))
-    frost = chance_below(replace(forecast, hours=tuple(hours)), settings.alerts.frost_below_celsius)
+    frost = chance_below(replace(forecast, hours=tuple(hours)), settings.alerts.frost_thresholds[0])
     return {
         "issued_at": iso(forecast.issued_at),
         "summary": forecast_sentence(forecast, settings, now),

@@ -53,7 +53,11 @@ class SiteSettings(Section):
 class DisplaySettings(Section):
     """How figures are shown. Stored and exported data is always metric."""
 
-    units: Literal["metric", "imperial"] = Field("metric", description="metric or imperial.")
+    units: Literal["metric", "imperial"] = Field("metric", description="metric (°C, mm) or imperial (°F, inches).")
+    wind: Literal["auto", "m/s", "km/h", "mph", "knots"] = Field(
+        "auto", description="m/s, km/h, mph or knots. auto is m/s with metric units and mph with imperial ones."
+    )
+    clock: Literal["24h", "12h"] = Field("24h", description="24h writes 18:00, and 12h writes 6 pm.")
     theme: Literal["dark", "light"] = Field("dark", description="The app's colours: dark or light.")
 
 
@@ -65,27 +69,6 @@ def _absolute(path: Path) -> Path:
 
 
 FullPath = Annotated[Path, AfterValidator(_absolute)]
-
-
-class AlertsSettings(Section):
-    """Messages about frost, heat and a silent station."""
-
-    urls: tuple[SecretStr, ...] = Field(
-        (), max_length=20, description='Apprise URLs to send to, such as ["ntfys://ntfy.sh/a-topic-of-your-own"].'
-    )
-    events: tuple[Literal["frost", "heat", "station"], ...] = Field(
-        ("frost", "heat", "station"), description="What to send messages about."
-    )
-    frost_below_celsius: float = Field(0, ge=-40, le=15, description="What counts as frost. Tender plants may need 3.")
-    heat_above_celsius: float = Field(32, ge=15, le=55, description="What counts as heat.")
-    chance_percent: int = Field(30, ge=5, le=95, description="Warn when frost or heat is at least this likely.")
-    silent_hours: int = Field(3, ge=1, le=168, description="Warn when the station has sent nothing for this long.")
-    weekly_report: bool = Field(False, description="Send the week's scores on Monday morning. They are always saved.")
-
-    @field_validator("urls", mode="before")
-    @classmethod
-    def _one_or_many(cls, urls: object) -> object:
-        return urls.split() if isinstance(urls, str) else urls
 
 
 class MqttSettings(Section):

@@ -8,10 +8,10 @@ from typing import Any
 from pydantic import Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, SettingsError
 
+from microcast.config.alerts import AlertsSettings
 from microcast.config.forecast import ForecastSettings, MaximusSettings, TrainingSettings
 from microcast.config.outlook import OutlookSettings
 from microcast.config.sections import (
-    AlertsSettings,
     ApiSettings,
     BackupSettings,
     DisplaySettings,

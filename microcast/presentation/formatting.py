@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta, tzinfo
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Self
 
+from microcast.config import Settings
 from microcast.core.text import DASH, number
 from microcast.core.times import is_repeated
 from microcast.core.units import from_metric_factors
@@ -33,11 +34,18 @@ _UNITS = {
 
 @dataclass(frozen=True)
 class Units:
-    """Made as `Units(settings.display.units)`. Every method takes metric values."""
+    """Made as `Units.of(settings)`. Every method takes metric values."""
 
     system: Literal["metric", "imperial"] = "metric"
+    wind: str = "auto"
+
+    @classmethod
+    def of(cls, settings: Settings) -> Self:
+        return cls(settings.display.units, settings.display.wind)
 
     def unit(self, quantity: str) -> Unit:
+        if quantity == "wind_speed" and self.wind != "auto":
+            return Unit(self.wind, 1, *from_metric_factors(quantity, self.wind))
         return _UNITS[quantity][self.system == "imperial"]
 
     def convert(self, quantity: str, value: float) -> float:
@@ -56,6 +64,10 @@ class Units:
     def temperature(self, celsius: float) -> str:
         return self.format("temperature", celsius)
 
+    def threshold(self, celsius: float) -> str:
+        """`0 °C` or `37.4 °F`: a temperature that the owner chose, without a needless decimal."""
+        return self.temperature(celsius).replace(".0 ", " ")
+
     def difference(self, celsius: float, *, digits: int = 1, signed: bool = False) -> str:
         return self.format("difference", celsius, digits=digits, signed=signed)
 
@@ -69,17 +81,48 @@ def ago(age: timedelta) -> str:
     return f"{minutes // 60} h ago" if minutes < 48 * 60 else f"{age.days} days ago"
 
 
+@dataclass(frozen=True)
+class Clock:
+    """Times in the owner's zone and style. Made as `Clock.of(settings)`."""
+
+    zone: tzinfo
+    twelve_hours: bool = False
+
+    @classmethod
+    def of(cls, settings: Settings) -> Self:
+        return cls(settings.site.timezone, settings.display.clock == "12h")
+
+    def time(self, time: datetime) -> str:
+        """`18:00`, `6 pm` or `6:05 pm`, with the zone's name in the hour that comes twice when the clocks go back."""
+        local = time.astimezone(self.zone)
+        return f"{self.tick(local)} {local:%Z}" if is_repeated(local) else self.tick(local)
+
+    def tick(self, time: datetime) -> str:
+        """The time alone, for an axis."""
+        local = time.astimezone(self.zone)
+        if not self.twelve_hours:
+            return f"{local:%H:%M}"
+        minutes = f":{local:%M}" if local.minute else ""
+        return f"{local.hour % 12 or 12}{minutes} {'am' if local.hour < 12 else 'pm'}"
+
+    def day(self, time: datetime, *, year: bool = False) -> str:
+        """`Sat 2 Jan`, or `2 Jan 2027`."""
+        local = time.astimezone(self.zone)
+        return f"{local.day} {local:%b %Y}" if year else f"{local:%a} {local.day} {local:%b}"
+
+    def moment(self, time: datetime, *, year: bool = False) -> str:
+        return f"{self.day(time, year=year)} {self.time(time)}"
+
+
 def clock(time: datetime, zone: tzinfo) -> str:
-    """`06:00`, with the zone's name in the hour that comes twice when the clocks go back."""
-    local = time.astimezone(zone)
-    return f"{local:%H:%M %Z}" if is_repeated(local) else f"{local:%H:%M}"
+    """Always on the 24-hour clock. `Clock` follows the owner's choice."""
+    return Clock(zone).time(time)
 
 
 def day(time: datetime, zone: tzinfo, *, year: bool = False) -> str:
-    """`Sat 2 Jan`, or `2 Jan 2027`."""
-    local = time.astimezone(zone)
-    return f"{local.day} {local:%b %Y}" if year else f"{local:%a} {local.day} {local:%b}"
+    return Clock(zone).day(time, year=year)
 
 
 def moment(time: datetime, zone: tzinfo, *, year: bool = False) -> str:
-    return f"{day(time, zone, year=year)} {clock(time, zone)}"
+    """Always on the 24-hour clock. `Clock` follows the owner's choice."""
+    return Clock(zone).moment(time, year=year)
