@@ -10,6 +10,7 @@ from enum import IntEnum
 
 import numpy as np
 
+from microcast.core.readings.jumps import LONGEST_DOUBT_SECONDS, LOOK_BACK_SECONDS, Steps, false_levels
 from microcast.core.readings.rain import counter_jumps
 from microcast.core.series import Floats, Integers, Mask, Series, Stamps, to_stamp
 from microcast.core.variables import STATION_VARIABLES
@@ -34,13 +35,12 @@ POSSIBLE = {
     "rain_counter": (0, 1e6),
 }
 
-# The largest real step is the first number plus the second times the square root of the hours that it took.
-STEPS = {"temperature": (5.0, 9.0), "pressure": (4.0, 6.0)}
+STEPS = {"temperature": Steps(5.0, 9.0, 2.0), "pressure": Steps(4.0, 6.0, 2.0)}
 
 LONGEST_GAP_HOURS = 3
 FROZEN_HOURS = 24
 DEAD_ARRAY_HOURS = 6
-MEMORY = np.timedelta64((FROZEN_HOURS + LONGEST_GAP_HOURS) * 3600, "s")
+MEMORY = np.timedelta64(max((FROZEN_HOURS + LONGEST_GAP_HOURS) * 3600, LONGEST_DOUBT_SECONDS + LOOK_BACK_SECONDS), "s")
 
 CLOCK_TOLERANCE = np.timedelta64(15 * 60, "s")
 
@@ -68,7 +68,7 @@ def flag_readings(readings: Series) -> Integers:
         steady[name] = np.full(len(readings), np.nan)
         steady[name][rows] = _hours_unchanged(seconds, values)
         if name in STEPS:
-            mark(name, rows[_spikes(seconds, values, *STEPS[name])], Flag.SPIKE)
+            mark(name, rows[false_levels(seconds, values, STEPS[name])], Flag.SPIKE)
         elif name == "rain_counter":
             mark(name, rows[counter_jumps(seconds, values)], Flag.SPIKE)
 
@@ -90,23 +90,6 @@ def _hours_unchanged(seconds: Integers, values: Floats) -> Floats:
     begins = np.ones(len(values), bool)
     begins[1:] = (np.diff(values) != 0) | (np.diff(seconds) > LONGEST_GAP_HOURS * 3600)
     return (seconds - seconds[np.maximum.accumulate(np.where(begins, np.arange(len(values)), 0))]) / 3600
-
-
-def _spikes(seconds: Integers, values: Floats, at_once: float, per_root_hour: float) -> Integers:
-    """Find the rows, at or just after an impossibly quick step, that lie far from most of the five before them.
-
-    The return from a spike is therefore good, and a level that lasts is believed from its fourth reading.
-    """
-    gap = np.diff(seconds, prepend=seconds[:1]) / 3600
-    limit = np.where(gap <= LONGEST_GAP_HOURS, at_once + per_root_hour * np.sqrt(gap), np.inf)
-    steps = np.flatnonzero(np.abs(np.diff(values, prepend=values[:1])) > limit)[:, None]
-    after = np.minimum(steps + np.arange(3), len(values) - 1)
-    rows = np.unique(after[seconds[after] - seconds[steps] <= LONGEST_GAP_HOURS * 3600])
-    before = rows[:, None] - np.arange(1, 6)
-    recent = (before >= 0) & (seconds[rows, None] - seconds[before.clip(0)] <= 2 * LONGEST_GAP_HOURS * 3600)
-    change = values[rows, None] - values[before.clip(0)]
-    above, below = ((recent & (sign * change > limit[rows, None])).sum(axis=1) for sign in (1, -1))
-    return np.asarray(rows[2 * np.maximum(above, below) > recent.sum(axis=1)])
 
 
 def without_flagged(readings: Series, flags: Integers) -> Series:
