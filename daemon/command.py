@@ -115,15 +115,13 @@ def uninstall(name: NameOption = "microcast") -> None:
 def test_alert() -> None:
     """Send a test message to each alert URL in the config."""
     from microcast.config import load_settings
-
-    from .notify.delivery import Message, deliver, raise_failures
+    from microcast.operations.delivery import raise_failures, send_test_message
 
     home = Home.locate()
     settings = load_settings(home)
     if not settings.alerts.urls:
         raise ConfigError("There is nowhere to send alerts.", f"Set [alerts] urls in {home.config}.")
-    message = Message(f"Test from microcast at {settings.site.name}", "Alerts will arrive here.")
-    receipts = deliver(message, dict(enumerate(settings.alerts.urls, 1)))
+    receipts = send_test_message(settings.alerts.urls, settings.site.name)
     for receipt in receipts:
         if not receipt.failure:
             print(f"Sent to {receipt.target}.")

@@ -15,13 +15,13 @@ from microcast.core.staleness import forecast_is_old, silence_cutoff
 from microcast.core.text import count, percent
 from microcast.core.times import DAY, HOUR
 from microcast.forecasting.probability import chance_above, chance_below
+from microcast.operations.delivery import Message
 from microcast.presentation.forecast_text import coming_hours, forecast_warnings
 from microcast.presentation.formatting import Units, moment
 from microcast.store.database import reading
 from microcast.store.forecasts import latest_forecast
 from microcast.store.readings import load_readings, readings_span
 
-from .delivery import Message
 from .outbox import Outbox, editing, send_waiting
 
 SPELL_GAP = 6 * HOUR

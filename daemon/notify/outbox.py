@@ -12,8 +12,9 @@ from pydantic import BaseModel, Field, SecretStr, ValidationError
 from microcast.config import Settings
 from microcast.core.files import write_atomically
 from microcast.core.home import Home
+from microcast.operations.delivery import Message, Receipt, raise_failures, send
 
-from .delivery import Message, Receipt, deliver, raise_failures
+from ..subprocesses import run_in_subprocess
 
 log = logging.getLogger(__name__)
 _outbox_lock = threading.Lock()
@@ -72,6 +73,11 @@ def send_waiting(home: Home, settings: Settings, now: datetime) -> None:
                 outbox.pending.remove(entry)
             _save(home, outbox)
     raise_failures(failed.values())
+
+
+def deliver(message: Message, urls: dict[int, SecretStr]) -> list[Receipt]:
+    """In a child process, which keeps Apprise out of the daemon's memory."""
+    return run_in_subprocess(send, message, urls)
 
 
 def _digest(url: SecretStr) -> str:

@@ -7,11 +7,11 @@ from microcast.config import Settings
 from microcast.core.files import write_atomically
 from microcast.core.home import Home
 from microcast.core.times import DAY, HOUR
+from microcast.operations.delivery import Message
 from microcast.store.database import reading
 from microcast.store.scores import last_scored_hour
 
 from ..subprocesses import run_in_subprocess
-from .delivery import Message
 from .outbox import editing, send_waiting
 
 _AFTER_MIDNIGHT = 8 * HOUR

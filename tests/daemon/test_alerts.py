@@ -4,12 +4,12 @@ from datetime import timedelta
 import pytest
 from werkzeug import Response
 
-from microcast.core.errors import ConfigError, ServiceError
+from microcast.core.errors import ConfigError, MicrocastError
 from microcast.core.times import DAY, HOUR
 from microcast.daemon.notify import outbox
 from microcast.daemon.notify.alerts import check_alerts
-from microcast.daemon.notify.delivery import Receipt
 from microcast.daemon.notify.weekly_report import report_if_due
+from microcast.operations.delivery import Receipt
 
 MINUTE = timedelta(minutes=1)
 
@@ -140,7 +140,7 @@ def test_a_failed_message_is_sent_later_and_only_where_it_failed(home, alerting,
     for path in ("/phone-key", "/mail-key"):
         httpserver.expect_request(path).respond_with_data("")
     issue(frosty_mornings, evening)
-    with pytest.raises(ServiceError, match=r"alert URL 2 \(JSON\): it answered with status 503") as raised:
+    with pytest.raises(MicrocastError, match=r"alert URL 2 \(JSON\): it answered with status 503") as raised:
         check_alerts(home, settings, evening)
     for minutes in (5, 10):
         check_alerts(home, settings, evening + minutes * MINUTE)
@@ -152,7 +152,7 @@ def test_a_failed_message_is_sent_later_and_only_where_it_failed(home, alerting,
 
 def test_a_warning_is_not_sent_after_its_frost(home, alerting, sent, issue, evening, monkeypatch):
     issue(frosty_mornings, evening)
-    with monkeypatch.context() as patch, pytest.raises(ServiceError):
+    with monkeypatch.context() as patch, pytest.raises(MicrocastError):
         patch.setattr(outbox, "deliver", lambda message, urls: [Receipt(1, "JSON", "no network")])
         check_alerts(home, alerting(), evening)
     check_alerts(home, alerting(), evening + 14 * HOUR)
