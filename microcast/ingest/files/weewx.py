@@ -1,5 +1,9 @@
-"""WeeWX's SQLite archive. The daemon reads a live one through this module, so it needs nothing but numpy."""
+"""The SQLite archive of WeeWX, and of wview, from which WeeWX took it.
 
+The daemon reads a live one through this module, so it needs nothing but numpy.
+"""
+
+import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -8,7 +12,9 @@ from pathlib import Path
 
 import numpy as np
 
+from microcast.core.errors import MicrocastError
 from microcast.core.series import Floats, Series, from_stamp
+from microcast.core.thermometers import OUTDOOR, describe, thermometer_name
 from microcast.core.units import to_metric
 from microcast.ingest.files.options import UnusableFileError
 from microcast.store.arrays import EARLIEST, LATEST
@@ -28,13 +34,26 @@ UNIT_SYSTEMS = (1, 16, 17)
 PAGE_ROWS = 100_000
 
 
-def read_archive(path: Path, start: datetime, end: datetime, *, limit: int = -1) -> Series:
-    """The records from `start` to `end` inclusive, oldest first; at most `limit` of them. Never writes to the file."""
+def read_archive(path: Path, start: datetime, end: datetime, thermometer: str = OUTDOOR, *, limit: int = -1) -> Series:
+    """The records from `start` to `end` inclusive, oldest first; at most `limit` of them. Never writes to the file.
+
+    The temperature and the humidity are those of `thermometer`.
+    """
     with _opened(path) as db:
-        present = {name for _, name, *_ in db.execute("PRAGMA table_info(archive)")}
-        found = {variable: column for variable, (column, _) in COLUMNS.items() if column in present}
-        # SQLite lets a REAL column hold text, which edited archives do have.
-        numbers = "".join(f", CASE WHEN {column} < '' THEN {column} END" for column in found.values())
+        present = _column_names(db)
+        wanted = {variable: column for variable, (column, _) in COLUMNS.items()}
+        if thermometer != OUTDOOR and present:
+            if not (own := _thermometer_columns(present).get(thermometer)):
+                raise MicrocastError(
+                    f"The WeeWX archive has no column for {describe(thermometer)}.",
+                    f"Set [station] sensor to one of: {', '.join(_thermometer_columns(present))}.",
+                )
+            wanted |= {
+                "temperature": own,
+                "humidity": "inHumidity" if own == "inTemp" else own.replace("Temp", "Humid"),
+            }
+        found = {variable: column for variable, column in wanted.items() if column in present}
+        numbers = "".join(f", {_number(column)}" for column in found.values())
         rows = db.execute(
             f"SELECT dateTime, usUnits {numbers} FROM archive WHERE dateTime BETWEEN ? AND ? ORDER BY 1 LIMIT ?",
             [start.timestamp(), end.timestamp(), limit],
@@ -44,16 +63,44 @@ def read_archive(path: Path, start: datetime, end: datetime, *, limit: int = -1)
     return Series(times.astype("int64").astype("datetime64[s]"), values)
 
 
+def latest_temperatures(path: Path) -> dict[str, float]:
+    """Each thermometer that reported in the archive's last day, with its latest value in °C."""
+    with _opened(path) as db:
+        columns = _thermometer_columns(_column_names(db))
+        rows = db.execute(
+            f"SELECT usUnits {''.join(f', {_number(column)}' for column in columns.values())} FROM archive "
+            "WHERE dateTime > (SELECT max(dateTime) - 86400 FROM archive) ORDER BY dateTime"
+        ).fetchall()
+    systems, *values = np.array(rows, float).reshape(-1, 1 + len(columns)).T
+    metric = (_in_metric("temperature", systems, column) for column in values)
+    known = (column[~np.isnan(column)] for column in metric)
+    return {name: float(column[-1]) for name, column in zip(columns, known, strict=True) if len(column)}
+
+
+def _column_names(db: sqlite3.Connection) -> list[str]:
+    return [name for _, name, *_ in db.execute("PRAGMA table_info(archive)")]
+
+
+def _thermometer_columns(names: list[str]) -> dict[str, str]:
+    found = (name for name in names if re.fullmatch(r"(out|in)Temp|(extra|soil|leaf)Temp\d\d?", name))
+    return {thermometer_name(name): name for name in sorted(found, key=lambda name: name != "outTemp")}
+
+
+def _number(column: str) -> str:
+    """SQLite lets a REAL column hold text, which edited archives do have."""
+    return f"CASE WHEN {column} < '' THEN {column} END"
+
+
 def is_archive(path: Path) -> bool:
     with path.open("rb") as file:
         return file.read(16) == b"SQLite format 3\0"
 
 
-def read_whole_archive(path: Path) -> Series:
+def read_whole_archive(path: Path, thermometer: str = OUTDOOR) -> Series:
     """In pages, since SQLite's rows take ten times the memory of the arrays."""
-    pages = [read_archive(path, EARLIEST, LATEST, limit=PAGE_ROWS)]
+    pages = [read_archive(path, EARLIEST, LATEST, thermometer, limit=PAGE_ROWS)]
     while len(pages[-1]) == PAGE_ROWS:
-        pages.append(read_archive(path, from_stamp(pages[-1].time[-1] + 1), LATEST, limit=PAGE_ROWS))
+        pages.append(read_archive(path, from_stamp(pages[-1].time[-1] + 1), LATEST, thermometer, limit=PAGE_ROWS))
     values = {name: np.concatenate([page[name] for page in pages], dtype=np.float32) for name in pages[0].values}
     return Series(np.concatenate([page.time for page in pages]), values)
 

@@ -103,6 +103,20 @@ def test_weewx_archive_with_mixed_units(take, stored, tmp_path, monkeypatch):
     assert len(weewx.read_archive(path, *[datetime(2024, 1, 15, 11, 5, tzinfo=UTC)] * 2)) == 1
 
 
+def test_each_thermometer_of_a_weewx_archive(tmp_path):
+    path = tmp_path / "weewx.sdb"
+    with closing(sqlite3.connect(path)) as db, db:
+        db.execute("CREATE TABLE archive (dateTime, usUnits, outTemp, outHumidity, extraTemp1, extraHumid1, soilTemp1)")
+        db.execute(
+            "INSERT INTO archive VALUES (1705316400, 1, 50, 80, 32, 95, NULL), (1705316700, 1, 59, 80, '', 9, '')"
+        )
+    assert weewx.latest_temperatures(path) == pytest.approx({"outdoor": 15, "ch1": 0})
+    orchard = weewx.read_whole_archive(path, "ch1")
+    assert (orchard["temperature"][0], orchard["humidity"][0]) == pytest.approx((0, 95))
+    with pytest.raises(MicrocastError, match="no column for thermometer ch2"):
+        weewx.read_whole_archive(path, "ch2")
+
+
 MODEL_ROWS = """model,available_at,valid_time,temperature_2m,cloud_cover
 icon_d2,,2024-01-15T11:00:00Z,4.5,
 icon_d2,2024-01-15T07:22:30Z,2024-01-15T11:00:00Z,5.5,80
