@@ -1,7 +1,7 @@
 """All sections together, and how they are read."""
 
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 from typing import Any
 
@@ -19,10 +19,10 @@ from microcast.config.sections import (
     SiteSettings,
 )
 from microcast.config.station import StationSettings
+from microcast.core import weather_models
 from microcast.core.errors import ConfigError
 from microcast.core.home import Home
 from microcast.core.times import midnight
-from microcast.core.weather_models import WEATHER_MODELS
 
 
 class Settings(BaseSettings):
@@ -59,18 +59,23 @@ class Settings(BaseSettings):
 
     @property
     def model_label(self) -> str:
-        """The weather model's name as the owner sees it."""
-        label = WEATHER_MODELS[self.forecast.model].label
-        return f"simulated {label}" if self.site.simulated else label
+        """The configured weather model's name. A stored forecast goes by `label_of` its own model."""
+        return self.label_of(self.forecast.model)
 
     @property
     def credit(self) -> str:
-        """The credit that must be shown with the weather model's data."""
+        """The configured weather model's credit. A stored forecast needs `credit_for` the models that made it."""
+        return self.credit_for([self.forecast.model])
+
+    def label_of(self, model: str) -> str:
+        label = weather_models.label_of(model)
+        return f"simulated {label}" if self.site.simulated else label
+
+    def credit_for(self, models: Iterable[str]) -> str:
+        """The credit that must be shown with data from these weather models and the station."""
         if self.site.simulated:
             return "Simulated station and weather model."
-        provider = WEATHER_MODELS[self.forecast.model].provider
-        licence = "CC BY-SA" if self.forecast.model.startswith("ukmo") else "CC BY"
-        return f"Weather data by {provider} through Open-Meteo.com ({licence} 4.0). {self.site.credit}".strip()
+        return f"{weather_models.credit_for(models)} {self.site.credit}".strip()
 
     def history_start(self, earliest: datetime) -> datetime:
         """`earliest`, unless the station was moved after it."""

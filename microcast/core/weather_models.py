@@ -1,12 +1,25 @@
-"""The weather models that microcast can correct, by their Open-Meteo ids."""
+"""The weather models that microcast can fetch, by their Open-Meteo ids, and the names and credits of any model."""
 
+from collections.abc import Iterable
 from datetime import date
 from typing import NamedTuple
+
+REANALYSES = ("cerra", "era5")
+"""They are stored like weather models, but are hindsight and never a forecast's input."""
+
+
+class Region(NamedTuple):
+    south: float
+    north: float
+    west: float
+    east: float
+
+    def holds(self, latitude: float, longitude: float) -> bool:
+        return self.south <= latitude <= self.north and self.west <= longitude <= self.east
 
 
 class WeatherModel(NamedTuple):
     label: str
-    provider: str
     folder: str
     """Where Open-Meteo keeps its meta.json."""
     archived_run_hours: int
@@ -15,24 +28,95 @@ class WeatherModel(NamedTuple):
     """The assumed time to publish a run. Overestimate: too short a delay leaks future data into backtests."""
     stitched_from: date
     runs_from: date = date(2026, 4, 2)
+    made_for: Region | None = None
+    """A grid reaches well beyond the country that it is made for, and is coarser or less tested out there."""
 
 
-# In order of preference: ICON-D2, then finer grids before coarser ones.
+_SWITZERLAND = Region(45.6, 48, 5.8, 10.6)
+
+# In order of preference as the reference: ICON-D2, then finer grids before coarser ones.
 WEATHER_MODELS = {
-    "icon_d2": WeatherModel("ICON-D2", "DWD", "dwd_icon_d2", 3, 2, date(2022, 11, 24)),
-    "meteoswiss_icon_ch1": WeatherModel("ICON-CH1", "MeteoSwiss", "meteoswiss_icon_ch1", 3, 3, date(2025, 7, 29)),
-    "metno_nordic": WeatherModel("MET Nordic", "MET Norway", "metno_nordic_pp", 3, 2, date(2022, 11, 15)),
+    "icon_d2": WeatherModel("ICON-D2", "dwd_icon_d2", 3, 2, date(2022, 11, 24), made_for=Region(43, 59, -4, 21)),
+    "meteoswiss_icon_ch1": WeatherModel(
+        "ICON-CH1", "meteoswiss_icon_ch1", 3, 3, date(2025, 7, 29), made_for=_SWITZERLAND
+    ),
+    "meteoswiss_icon_ch2": WeatherModel(
+        "ICON-CH2", "meteoswiss_icon_ch2", 6, 4, date(2025, 7, 29), made_for=_SWITZERLAND
+    ),
+    "metno_nordic": WeatherModel(
+        "MET Nordic", "metno_nordic_pp", 3, 2, date(2022, 11, 15), made_for=Region(54.5, 72, 4, 32)
+    ),
     "ukmo_uk_deterministic_2km": WeatherModel(
-        "UKV", "the UK Met Office", "ukmo_uk_deterministic_2km", 3, 7, date(2022, 3, 1)
+        "UKV", "ukmo_uk_deterministic_2km", 3, 7, date(2022, 3, 1), made_for=Region(49.85, 61, -11, 1.8)
     ),
     "meteofrance_arome_france": WeatherModel(
-        "AROME", "Météo-France", "meteofrance_arome_france0025", 3, 6, date(2024, 1, 2)
+        "AROME", "meteofrance_arome_france0025", 3, 6, date(2024, 1, 2), made_for=Region(41.3, 51.1, -5.2, 9.6)
     ),
-    "dmi_harmonie_arome_europe": WeatherModel("HARMONIE", "DMI", "dmi_harmonie_arome_europe", 3, 4, date(2024, 7, 1)),
-    "ncep_hrrr_conus": WeatherModel("HRRR", "NOAA", "ncep_hrrr_conus", 3, 3, date(2018, 1, 1)),
-    "cmc_gem_hrdps": WeatherModel("HRDPS", "Environment Canada", "cmc_gem_hrdps", 6, 6, date(2023, 3, 3)),
-    "jma_msm": WeatherModel("MSM", "JMA", "jma_msm", 3, 5, date(2016, 1, 1)),
-    "icon_eu": WeatherModel("ICON-EU", "DWD", "dwd_icon_eu", 3, 4, date(2022, 11, 24)),
-    "ecmwf_ifs": WeatherModel("IFS", "ECMWF", "ecmwf_ifs", 6, 8, date(2017, 1, 1), date(2024, 3, 14)),
-    "icon_global": WeatherModel("ICON", "DWD", "dwd_icon", 6, 5, date(2022, 11, 24)),
+    "dmi_harmonie_arome_europe": WeatherModel("HARMONIE", "dmi_harmonie_arome_europe", 3, 4, date(2024, 7, 1)),
+    "ncep_hrrr_conus": WeatherModel("HRRR", "ncep_hrrr_conus", 3, 3, date(2018, 1, 1)),
+    "ncep_nbm_conus": WeatherModel("NBM", "ncep_nbm_conus", 3, 3, date(2024, 10, 8)),
+    "cmc_gem_hrdps": WeatherModel("HRDPS", "cmc_gem_hrdps", 6, 6, date(2023, 3, 3), made_for=Region(49, 70, -141, -52)),
+    "jma_msm": WeatherModel("MSM", "jma_msm", 3, 5, date(2016, 1, 1)),
+    "icon_eu": WeatherModel("ICON-EU", "dwd_icon_eu", 3, 4, date(2022, 11, 24)),
+    "ecmwf_ifs": WeatherModel("IFS", "ecmwf_ifs", 6, 8, date(2017, 1, 1), date(2024, 3, 14)),
+    "icon_global": WeatherModel("ICON", "dwd_icon", 6, 5, date(2022, 11, 24)),
+    "ncep_gfs_global": WeatherModel("GFS", "ncep_gfs013", 6, 7, date(2021, 3, 23)),
+    "ukmo_global_deterministic_10km": WeatherModel(
+        "UKMO Global", "ukmo_global_deterministic_10km", 6, 10, date(2022, 3, 1)
+    ),
 }
+
+_UK = "the UK Met Office"
+
+# Open-Meteo begins each id with the name of a weather service, or of its family of models.
+_PROVIDERS = {
+    prefix: provider
+    for provider, prefixes in {
+        "DWD": "icon dwd",
+        "MeteoSwiss": "meteoswiss",
+        "MET Norway": "metno",
+        _UK: "ukmo",
+        "Météo-France": "meteofrance arome arpege",
+        "DMI": "dmi",
+        "KNMI": "knmi",
+        "GeoSphere Austria": "geosphere",
+        "ItaliaMeteo": "italia",
+        "ECMWF": "ecmwf",
+        "NOAA": "ncep gfs",
+        "Environment Canada": "cmc gem",
+        "JMA": "jma",
+        "KMA": "kma",
+        "CMA": "cma",
+        "the Australian Bureau of Meteorology": "bom",
+        "Copernicus": "cerra era5",
+    }.items()
+    for prefix in prefixes.split()
+}
+
+
+def label_of(model: str) -> str:
+    """A model's name as the owner sees it. An imported model that microcast does not know goes by its id."""
+    if model in WEATHER_MODELS:
+        return WEATHER_MODELS[model].label
+    return model.upper() if model in REANALYSES else model
+
+
+def provider_of(model: str) -> str | None:
+    return _PROVIDERS.get(model.partition("_")[0])
+
+
+def credit_for(models: Iterable[str]) -> str:
+    """The credit that must be shown with data from these models. It names each weather service once, in their order."""
+    providers = {model: provider_of(model) for model in models}
+    named = list(dict.fromkeys(provider for provider in providers.values() if provider))
+    terms = "CC BY-SA 4.0" if _UK in named else "CC BY 4.0"
+    sentences = [f"Weather data by {listed(named)} through Open-Meteo.com ({terms})."] if named else []
+    if unknown := [model for model, provider in providers.items() if not provider]:
+        sentences.append(f"Imported weather data: {listed(unknown)}.")
+    return " ".join(sentences)
+
+
+def listed(names: Iterable[str]) -> str:
+    """`IFS, AROME and GFS`."""
+    *others, last = [*names] or [""]
+    return f"{', '.join(others)} and {last}" if others else last

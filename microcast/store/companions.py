@@ -2,9 +2,8 @@
 
 from microcast.config.forecast import MOST_COMPANIONS, ForecastSettings
 from microcast.core.times import Span, to_stored
+from microcast.core.weather_models import REANALYSES
 from microcast.store.database import Connection
-
-REANALYSES = ("cerra", "era5")
 
 
 def stored_companions(db: Connection, settings: ForecastSettings, span: Span) -> list[str]:

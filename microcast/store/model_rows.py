@@ -46,7 +46,10 @@ def load_model_rows(
     *,
     variables: Sequence[str] = MODEL_VARIABLES,
 ) -> ModelRows:
-    """Rows valid from `start` to `end` inclusive, by valid time and then by availability, stitched rows first."""
+    """Rows valid from `start` to `end` inclusive, by valid time and then by availability, stitched rows first.
+
+    Rows are stored roughly in order of time, so the cost is that of the span and the variables, not of the history.
+    """
     columns = fetch_columns(
         db,
         f"""

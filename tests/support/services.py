@@ -15,6 +15,8 @@ from urllib.parse import parse_qsl, urlsplit
 
 HOUR, DAY = timedelta(hours=1), timedelta(days=1)
 PUBLISHED_AFTER = timedelta(minutes=85)
+REACH_HOURS = {"icon_eu": 120, "icon_global": 180, "ecmwf_ifs": 360, "ncep_gfs_global": 384}
+"""Of the models that reach further than 48 hours."""
 
 
 def regional(time):
@@ -122,7 +124,8 @@ class FakeOpenMeteo(Service):
 
     def kind(self, path, query):
         if path == "/v1/forecast":
-            return "run" if "run" in query else "stitched" if "start_date" in query else "live"
+            kinds = {"run": "run", "start_date": "stitched", "forecast_days": "long"}
+            return next((kind for name, kind in kinds.items() if name in query), "live")
         return "meta" if path.endswith("/static/meta.json") else path.rpartition("/")[2]
 
     def answer(self, request):
@@ -140,6 +143,9 @@ class FakeOpenMeteo(Service):
             if run > newest or not self.has_run(run):
                 return refusal(f"The requested model run is not available. Model: dwd_icon_d2, run: {query['run']}Z")
             first, last = run, run + (int(query.get("forecast_hours", 168)) - 1) * HOUR
+        elif request.kind == "long":
+            today = floor(request.at, DAY)
+            first, last = today - int(query["past_days"]) * DAY, today + int(query["forecast_days"]) * DAY - HOUR
         elif request.kind == "live":
             hour = floor(request.at, HOUR)
             first, last = (
@@ -150,8 +156,9 @@ class FakeOpenMeteo(Service):
             first, last = _parse(query["start_date"]), _parse(query["end_date"]) + 23 * HOUR
         names, hours = query["hourly"].split(","), times(first, last, HOUR)
         runs = [run or min(floor(time, 3 * HOUR), newest) for time in hours]
+        reach = REACH_HOURS.get(query["models"], 48) * HOUR
         temperatures = [
-            modelled(*pair) if pair[1] - pair[0] <= 48 * HOUR else None for pair in zip(runs, hours, strict=True)
+            modelled(*pair) if pair[1] - pair[0] <= reach else None for pair in zip(runs, hours, strict=True)
         ]
         return self._over_limit(len(names), len(hours)) or Reply(self._table(query, names, hours, temperatures))
 

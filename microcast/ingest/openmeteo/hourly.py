@@ -14,7 +14,7 @@ from microcast.core.rate_limits import RateLimiter
 from microcast.core.series import ModelRows, Series, to_stamp
 from microcast.core.units import to_metric
 from microcast.core.variables import MODEL_VARIABLES
-from microcast.core.weather_models import WEATHER_MODELS
+from microcast.core.weather_models import label_of
 from microcast.ingest.openmeteo.client import LIMITS, SERVICE, Host, NotCoveredError, OpenMeteo, Parameters
 
 
@@ -43,7 +43,7 @@ class ModelSource:
 
     def __init__(self, settings: Settings, model: str | None = None) -> None:
         self.model = model or settings.forecast.model
-        self.label = WEATHER_MODELS[self.model].label if self.model in WEATHER_MODELS else self.model.upper()
+        self.label = label_of(self.model)
         self.service = OpenMeteo(settings.forecast.base_url, settings.forecast.api_key.get_secret_value())
         self._is_free = not settings.forecast.api_key
         self._site = settings.site
