@@ -15,10 +15,10 @@ import requests
 from benchmarks.measure import microcast, print_table
 from microcast.config.settings import parse_settings
 from microcast.core.home import Home
+from microcast.core.http_server import serving
 from microcast.core.times import utc_now
 from microcast.core.variables import STATION_VARIABLES
 from microcast.daemon.serve import push
-from microcast.daemon.serve.http_server import serving
 from microcast.ingest.stations import open_station
 from microcast.ingest.stations.licor import MEASUREMENTS
 from microcast.store import spool

@@ -13,11 +13,11 @@ from wsgiref.types import StartResponse, WSGIEnvironment
 from microcast.config import Settings
 from microcast.core.errors import NotEnoughDataError, StoreError
 from microcast.core.home import Home
+from microcast.core.http_server import serving
 from microcast.presentation.forecast_text import forecast_json
 from microcast.store.database import reading
 from microcast.store.forecasts import latest_forecast
 
-from .http_server import serving
 from .summary import PATIENCE_SECONDS, summarise
 
 CACHE_SECONDS = 5.0
@@ -59,5 +59,4 @@ def serve_json(home: Home, settings: Settings, now: Callable[[], datetime]) -> A
         return [] if method == "HEAD" else [body]
 
     remedy = "Choose another [api] host or port."
-    limits = {"max_request_body_size": 4096, "max_request_header_size": 16384, "channel_timeout": 30}
-    return serving(application, settings.api.host, settings.api.port, remedy=remedy, **limits)
+    return serving(application, settings.api.host, settings.api.port, remedy=remedy)

@@ -12,25 +12,17 @@ from microcast.config import Settings
 from microcast.config.station import split_address
 from microcast.core.errors import MicrocastError, StoreError
 from microcast.core.home import Home
+from microcast.core.http_server import serving
 from microcast.core.times import utc_now
 from microcast.ingest.stations import require_keys
 from microcast.ingest.stations.upload_fault import RENEWED_EVERY, clear_fault, note_fault
 from microcast.ingest.stations.uploads import BadUploadError, clock_fault, has_key, read_upload, upload_fields
 from microcast.store import spool
 
-from .http_server import serving
-
-LARGEST_UPLOAD_BYTES = 16_384
-"""A console with every sensor sends about 3,000."""
 UPLOADS_A_MINUTE = 600
 """The quickest consoles send 24."""
 
 log = logging.getLogger(__name__)
-
-# waitress logs the path of a request that is broken off, and an Ambient console puts its key there.
-logging.getLogger("waitress").addFilter(lambda record: "while serving" not in record.getMessage())
-# It also warns of each request that has to wait its turn.
-logging.getLogger("waitress.queue").setLevel(logging.ERROR)
 
 
 class Receiver:
@@ -95,9 +87,5 @@ def serve(home: Home, settings: Settings) -> Iterator[None]:
         receiver,
         *split_address(settings.station.listen),
         remedy="Give [station] listen a free port, and set the console to the same.",
-        max_request_body_size=LARGEST_UPLOAD_BYTES,
-        max_request_header_size=LARGEST_UPLOAD_BYTES,
-        channel_timeout=20,
-        cleanup_interval=10,
     ):
         yield

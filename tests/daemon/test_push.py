@@ -1,5 +1,4 @@
 import hashlib
-import logging
 import signal
 import socket
 import subprocess
@@ -158,11 +157,6 @@ def test_drain_killed_around_its_commit_stores_each_reading_once(home, monkeypat
     monkeypatch.setattr(spool, "BATCH", 2)
     assert spool.drain(home) == left
     assert list(stored(home)["rain"]) == [1] * 5
-
-
-def test_key_in_a_path_stays_out_of_the_log(caplog):
-    logging.getLogger("waitress").error(f"Exception while serving /data/PASSKEY={PASSKEY}")
-    assert PASSKEY not in caplog.text
 
 
 @given(st.dictionaries(st.sampled_from(["tempf", "humidity", "dateutc", "PASSKEY", "dailyrainin"]), st.text()))
