@@ -47,7 +47,7 @@ def score_backtest(batches: Sequence[Batch]) -> BacktestScores:
     scored = windows.hours > 0
     # While the station is silent, persistence keeps the last reading, so that it is scored on the same hours.
     last_reading = current[np.maximum.accumulate(np.where(np.isnan(current), 0, np.arange(len(current))))]
-    forecasts = {"microcast": windows.temperature, "raw": windows.raw, "persistence": last_reading[:, None]}
+    forecasts = {"microcast": windows.value, "raw": windows.raw, "persistence": last_reading[:, None]}
     forecasts |= {name: member(name) for name in batches[-1].members}
     tuned = np.concatenate([np.full(len(batch.issued_at), "tuned" in batch.members) for batch in batches])
     return BacktestScores(

@@ -6,17 +6,22 @@ from microcast.config import Settings
 from microcast.core.forecast import Kind
 from microcast.core.text import count, number, percent
 from microcast.core.times import HOUR
-from microcast.presentation.formatting import Units, day, moment
+from microcast.core.variables import HORIZON
+from microcast.presentation.formatting import Clock, Units
 from microcast.presentation.report.weekly import WEEK, Report
+from microcast.presentation.track_record import record_totals
 from microcast.scoring.bootstrap import CONFIDENCE, LEAST_DAYS, Gain
 from microcast.scoring.scorecards import Scorecard, Scores
-from microcast.scoring.totals import Errors, FrostCalls, Skill, Totals
+from microcast.scoring.totals import Errors, Skill, Totals
 
 HOW_TO_SCORE = (
     "Live scores begin an hour after the first forecast: run `microcast daemon start`. "
     "`microcast backtest` scores your past readings."
 )
 NO_SCORES = f"No forecast has been scored in this period. {HOW_TO_SCORE}"
+
+VARIABLE_LABELS = {"temperature": "Temperature", "humidity": "Humidity", "dew_point": "Dew point", "wind_speed": "Wind"}
+_ERROR_QUANTITIES = {name: name for name in VARIABLE_LABELS} | dict.fromkeys(("temperature", "dew_point"), "difference")
 
 MEANINGS = {
     "MAE": "the typical miss",
@@ -25,6 +30,15 @@ MEANINGS = {
     "Bias": "above 0 is too warm",
     "r": "1 is the right shape",
 }
+_LEAD_CHOICES = (
+    range(1, HORIZON),
+    (*range(1, 12), *range(12, HORIZON, 6)),
+    (1, 2, 3, 6, 9, *range(12, HORIZON, 6)),
+    (1, 3, 6, 9, 12, 24, 36),
+    (1, 3, 6, 12, 24),
+    (1, 6, 12, 24),
+    (1, 12, 24),
+)
 
 
 def verdict(skill: Skill, settings: Settings) -> str:
@@ -34,7 +48,7 @@ def verdict(skill: Skill, settings: Settings) -> str:
         return "No forecast could be compared with a reading."
     if math.isnan(gain.gain):
         return f"{model} made no error, so there was nothing to gain."
-    change = f"{percent(abs(gain.gain))} {'less' if gain.gain >= 0 else 'more'} error"
+    change = f"{percent(abs(gain.gain))} {'smaller' if gain.gain >= 0 else 'larger'} misses"
     if gain.is_win:
         return f"microcast beat {model}, with {change}."
     if gain.is_loss:
@@ -52,15 +66,15 @@ def tone(totals: Totals) -> str:
 def caveats(kind: Kind, totals: Totals | None, settings: Settings) -> list[str]:
     notes = []
     if kind == "backtest":
-        notes.append("Backtest: replayed, not issued live.")
+        notes.append("Backtest: replayed from your past, not issued live.")
     if totals and totals.stitched:
-        notes.append(f"Optimistic: it rests on stitched {settings.model_label} runs, fresher than live ones.")
+        notes.append("Live results will be somewhat worse: the archive is fresher than a forecast.")
     return notes
 
 
 def label(kind: Kind, totals: Totals) -> str:
     """The caveats in a word or two."""
-    return f"{kind}, optimistic" if totals.stitched else kind
+    return f"{kind}; live will be somewhat worse" if totals.stitched else kind
 
 
 def interval(gain: Gain) -> str:
@@ -74,13 +88,17 @@ def gain_with_interval(gain: Gain) -> str:
 
 
 def period(report: Report) -> str:
-    zone = report.settings.site.timezone
-    last = report.end - report.end.resolution
-    return f"{day(report.start, zone, year=True)} to {day(last, zone, year=True)}, {report.kind} scores"
+    clock, last = Clock.of(report.settings), report.end - report.end.resolution
+    return f"{clock.day(report.start, year=True)} to {clock.day(last, year=True)}, {report.kind} scores"
 
 
-def error(celsius: float, units: Units, *, signed: bool = False) -> str:
-    return units.number("difference", celsius, digits=2, signed=signed)
+def error_unit(units: Units, variable: str = "temperature") -> str:
+    return units.unit(_ERROR_QUANTITIES[variable]).label
+
+
+def error(value: float, units: Units, variable: str = "temperature", *, signed: bool = False) -> str:
+    """An error of a variable, without its unit."""
+    return units.number(_ERROR_QUANTITIES[variable], value, digits=1 if variable == "humidity" else 2, signed=signed)
 
 
 def score_cells(scores: Scores, units: Units) -> dict[str, str]:
@@ -94,7 +112,7 @@ def score_cells(scores: Scores, units: Units) -> dict[str, str]:
 
 
 def total_cells(totals: Totals, settings: Settings) -> dict[str, str]:
-    units = Units(settings.display.units)
+    units = Units.of(settings)
     ours, theirs = (score_cells(scores, units) for scores in (totals.microcast, totals.model))
     cells = {
         "Gain": percent(totals.gain.gain, signed=True),
@@ -119,18 +137,21 @@ def facts(report: Report, totals: Totals) -> dict[str, str]:
     }
     if totals.best and totals.worst:
         found |= {"Best window": _window(totals.best, settings), "Worst window": _window(totals.worst, settings)}
-    frost = f"microcast {_frost(totals.microcast_frost)}; {settings.model_label} {_frost(totals.model_frost)}"
-    frosty = any(totals.microcast_frost + totals.model_frost)
+    if report.record.nights:
+        found["Frost"] = " ".join(record_totals(report.record, settings))
     return found | {
-        "Frost": frost if frosty else "none measured or forecast in those windows",
         "80 % band": f"held {percent(totals.band_coverage)} of the readings",
         "Completeness": f"of {count(report.hours, 'hour')}, {report.observed_hours:,} have a reading and "
         f"{totals.hours:,} are scored",
     }
 
 
-def by_lead(totals: Totals) -> dict[str, Errors]:
-    return {f"{lead:>2} h": errors for lead, errors in enumerate(totals.by_lead, 1)}
+def by_lead(skill: Skill, most: int = 12) -> dict[str, Errors]:
+    """The errors at up to `most` leads, closer together in the first hours and always with the last."""
+    reach = len(skill.by_lead)
+    choices = ([lead for lead in leads if lead < reach] + [reach] for leads in _LEAD_CHOICES)
+    chosen = next((leads for leads in choices if len(leads) <= most), [reach])
+    return {f"{lead:>2} h": skill.by_lead[lead - 1] for lead in chosen}
 
 
 def error_breakdowns(report: Report, totals: Totals) -> dict[str, dict[str, Errors]]:
@@ -143,7 +164,7 @@ def error_breakdowns(report: Report, totals: Totals) -> dict[str, dict[str, Erro
 def _change(report: Report, totals: Totals) -> str:
     if not report.before:
         return f"no {report.kind} scores"
-    units, before = Units(report.settings.display.units), report.before
+    units, before = Units.of(report.settings), report.before
     return (
         f"gain {percent(before.gain.gain, signed=True)}, MAE {units.difference(before.microcast.mae, digits=2)} "
         f"(change since: {units.difference(totals.microcast.mae - before.microcast.mae, digits=2, signed=True)})"
@@ -151,12 +172,8 @@ def _change(report: Report, totals: Totals) -> str:
 
 
 def _window(card: Scorecard, settings: Settings) -> str:
-    units = Units(settings.display.units)
+    units = Units.of(settings)
     return (
-        f"from {moment(card.start, settings.site.timezone)}, MAE {error(card.microcast.mae, units)} against "
+        f"from {Clock.of(settings).moment(card.start)}, MAE {error(card.microcast.mae, units)} against "
         f"{units.difference(card.model.mae, digits=2)}"
     )
-
-
-def _frost(calls: FrostCalls) -> str:
-    return f"hit {calls.hits} of {calls.hits + calls.misses}, {count(calls.false_alarms, 'false alarm')}"

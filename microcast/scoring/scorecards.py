@@ -60,7 +60,7 @@ def winners(mae: Any, model_mae: Any) -> NDArray[Any]:
 
 
 def scorecard(windows: Windows, row: int) -> Scorecard:
-    ours, theirs = (Scores.of(grid[row], windows.observed[row]) for grid in (windows.temperature, windows.raw))
+    ours, theirs = (Scores.of(grid[row], windows.observed[row]) for grid in (windows.value, windows.raw))
     start, end = (from_stamp(windows.origin[row] + lead * ONE_HOUR) for lead in (1, windows.leads))
     return Scorecard(start, end, int(windows.hours[row]), ours, theirs, winners(ours.mae, theirs.mae).item())
 
@@ -75,7 +75,7 @@ def score_columns(windows: Windows) -> dict[str, NDArray[Any]]:
         "stitched": windows.stitched,
     }
     for name, metric in _METRICS.items():
-        columns[f"microcast_{name}"] = metric(windows.temperature, windows.observed, axis=1)
+        columns[f"microcast_{name}"] = metric(windows.value, windows.observed, axis=1)
         columns[f"model_{name}"] = metric(windows.raw, windows.observed, axis=1)
     return columns | {"winner": winners(columns["microcast_mae"], columns["model_mae"])}
 

@@ -1,6 +1,7 @@
 """The scores of a whole span. The app and every format of the report show these."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
@@ -10,15 +11,18 @@ import numpy as np
 
 from microcast.config import Settings
 from microcast.core.forecast import Kind
-from microcast.core.series import Floats
+from microcast.core.series import to_stamp
 from microcast.core.times import HOUR
+from microcast.core.variables import EXTRA_ESTIMATES, WINDOW_HOURS
 from microcast.scoring import metrics
 from microcast.scoring.bootstrap import Gain, gain_interval
 from microcast.scoring.scorecards import Scorecard, Scores, scorecard, winners
-from microcast.scoring.windows import Windows
+from microcast.scoring.windows import Windows, load_windows
 from microcast.store.arrays import EARLIEST
 from microcast.store.database import Connection
-from microcast.store.scores import last_scored_hour
+from microcast.store.scores import last_scored_hour, load_later_errors, load_observed
+
+SCORED_VARIABLES = ("temperature", *EXTRA_ESTIMATES)
 
 
 class Errors(NamedTuple):
@@ -26,12 +30,6 @@ class Errors(NamedTuple):
 
     microcast: float
     model: float
-
-
-class FrostCalls(NamedTuple):
-    hits: int
-    misses: int
-    false_alarms: int
 
 
 @dataclass(frozen=True)
@@ -43,11 +41,12 @@ class Skill:
     gain: Gain
     band_coverage: float
     by_lead: list[Errors]
+    """From lead 1 to as far as forecasts were scored. The other figures are about the window's leads alone."""
 
 
 @dataclass(frozen=True)
 class Totals(Skill):
-    """Counts of windows, frosts, the best and the worst rest on complete windows that do not overlap."""
+    """Counts of windows, the best and the worst rest on complete windows that do not overlap."""
 
     hours: int
     """The number of clock hours scored, each of which is forecast once at every lead."""
@@ -57,38 +56,36 @@ class Totals(Skill):
     tied: int
     best: Scorecard | None
     worst: Scorecard | None
-    microcast_frost: FrostCalls
-    model_frost: FrostCalls
 
     @property
     def windows(self) -> int:
         return self.won + self.lost + self.tied
 
 
-def score(windows: Windows) -> Skill:
-    """Score windows of any number of leads. Every figure is NaN if no hour was observed."""
+def score(windows: Windows, later: Sequence[Errors] = ()) -> Skill:
+    """`later` are the errors at the leads beyond the windows. Every figure is NaN if no hour was observed."""
     scored = ~np.isnan(windows.observed)
-    observed, ours, theirs = windows.observed[scored], windows.temperature[scored], windows.raw[scored]
-    by_lead = (metrics.mae(grid, windows.observed, axis=0).tolist() for grid in (windows.temperature, windows.raw))
+    observed, ours, theirs = windows.observed[scored], windows.value[scored], windows.raw[scored]
+    by_lead = (metrics.mae(grid, windows.observed, axis=0).tolist() for grid in (windows.value, windows.raw))
     return Skill(
         microcast=Scores.of(ours, observed),
         model=Scores.of(theirs, observed),
         gain=gain_interval(ours - observed, theirs - observed, windows.valid_time[scored]),
         band_coverage=metrics.mean((windows.low[scored] <= observed) & (observed <= windows.high[scored])),
-        by_lead=list(map(Errors, *by_lead)),
+        by_lead=[*map(Errors, *by_lead), *later],
     )
 
 
-def total(windows: Windows, zone: ZoneInfo) -> Totals | None:
-    """Return the skill with the counts of windows and frosts, or None if no hour is scored."""
+def total(windows: Windows, zone: ZoneInfo, later: Sequence[Errors] = ()) -> Totals | None:
+    """Return the skill with the counts of windows, or None if no hour is scored."""
     times = windows.valid_time[~np.isnan(windows.observed)]
     if not len(times):
         return None
     separate = windows.separate(zone)
-    mae, model_mae = (metrics.mae(grid, separate.observed, axis=1) for grid in (separate.temperature, separate.raw))
+    mae, model_mae = (metrics.mae(grid, separate.observed, axis=1) for grid in (separate.value, separate.raw))
     winner = winners(mae, model_mae).tolist()
     return Totals(
-        **vars(score(windows)),
+        **vars(score(windows, later)),
         hours=int(np.count_nonzero(np.bincount((times - times.min()).view(np.int64) // 3600))),
         stitched=bool(windows.stitched[windows.hours > 0].any()),
         won=winner.count("microcast"),
@@ -96,13 +93,11 @@ def total(windows: Windows, zone: ZoneInfo) -> Totals | None:
         tied=winner.count("tie"),
         best=scorecard(separate, int(np.argmax(model_mae - mae))) if winner else None,
         worst=scorecard(separate, int(np.argmin(model_mae - mae))) if winner else None,
-        microcast_frost=_frost_calls(separate.temperature, separate.observed),
-        model_frost=_frost_calls(separate.raw, separate.observed),
     )
 
 
 def errors(windows: Windows) -> Errors:
-    return Errors(metrics.mae(windows.temperature, windows.observed), metrics.mae(windows.raw, windows.observed))
+    return Errors(metrics.mae(windows.value, windows.observed), metrics.mae(windows.raw, windows.observed))
 
 
 def largest(rows: Iterable[Errors]) -> float:
@@ -110,9 +105,38 @@ def largest(rows: Iterable[Errors]) -> float:
     return max((value for row in rows for value in row if value > 0), default=1)
 
 
-def _frost_calls(forecast: Floats, observed: Floats) -> FrostCalls:
-    called, came = (forecast < 0).any(axis=1), (observed < 0).any(axis=1)
-    return FrostCalls(*(int(cases.sum()) for cases in (called & came, ~called & came, called & ~came)))
+def later_errors(
+    db: Connection, settings: Settings, kind: Kind, start: datetime, end: datetime, variable: str = "temperature"
+) -> list[Errors]:
+    """The errors at each lead beyond the window, as far as any is scored, on the hours from `start` to before `end`."""
+    observed = load_observed(db, start, end, variable)
+    observed = observed.take(observed.time < to_stamp(end))
+    if not len(observed):
+        return []
+    rows = load_later_errors(db, kind, settings.forecast.model, variable, observed)
+    found = dict(
+        zip(rows["lead"].tolist(), map(Errors, rows["microcast"].tolist(), rows["model"].tolist()), strict=True)
+    )
+    leads = range(WINDOW_HOURS + 1, max(found, default=0) + 1)
+    return [found.get(lead, Errors(math.nan, math.nan)) for lead in leads]
+
+
+def load_totals(
+    db: Connection, settings: Settings, kind: Kind, start: datetime, end: datetime, variable: str = "temperature"
+) -> Totals | None:
+    """One variable's scores on the hours from `start` until just before `end`, with the errors at every lead."""
+    windows = load_windows(db, settings, kind, start, end, variable).within(start, end)
+    if not windows.hours.any():
+        return None
+    return total(windows, settings.site.timezone, later_errors(db, settings, kind, start, end, variable))
+
+
+def load_all_totals(
+    db: Connection, settings: Settings, kind: Kind, start: datetime, end: datetime
+) -> dict[str, Totals]:
+    """`load_totals` for each variable that has a score, the temperature first."""
+    found = {name: load_totals(db, settings, kind, start, end, name) for name in SCORED_VARIABLES}
+    return {name: totals for name, totals in found.items() if totals}
 
 
 def choose_scores(

@@ -1,4 +1,4 @@
-"""Issued forecasts laid beside the station's temperatures: a row for each window and a column for each lead."""
+"""Issued forecasts laid beside the station's readings: a row for each window and a column for each lead."""
 
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
@@ -21,11 +21,14 @@ _PREFERRED_HOUR = 8
 
 @dataclass(frozen=True)
 class Windows:
-    """`observed` is NaN at every hour that is not scored, so both models are always scored on the same hours."""
+    """One variable's forecasts: microcast's `value` and band, and the reference model's `raw`.
+
+    `observed` is NaN at every hour that is not scored, so both are always scored on the same hours.
+    """
 
     origin: Stamps
     stitched: Mask
-    temperature: Floats
+    value: Floats
     low: Floats
     high: Floats
     raw: Floats
@@ -75,21 +78,23 @@ class Windows:
         return self.take(complete[chosen])
 
 
-def load_windows(db: Connection, settings: Settings, kind: Kind, start: datetime, end: datetime) -> Windows:
+def load_windows(
+    db: Connection, settings: Settings, kind: Kind, start: datetime, end: datetime, variable: str = "temperature"
+) -> Windows:
     """The windows that reach into the span and have an hour to score. Nothing after `end` is observed."""
     earliest = start - WINDOW_HOURS * HOUR
-    issues, hours = load_issues(db, kind, settings.forecast.model, earliest, end)
+    issues, hours = load_issues(db, kind, settings.forecast.model, earliest, end, variable)
     origin = issues["origin"]
     ours = np.isin(hours["origin"].view(np.int64), origin.view(np.int64))
     cell = np.searchsorted(origin, hours["origin"][ours]) * WINDOW_HOURS + hours["lead"][ours] - 1
-    grids = {name: np.full((len(origin), WINDOW_HOURS), np.nan) for name in ("temperature", "low", "high", "raw")}
+    grids = {name: np.full((len(origin), WINDOW_HOURS), np.nan) for name in ("value", "low", "high", "raw")}
     for name, grid in grids.items():
         grid.ravel()[cell] = hours[name][ours]
     windows = Windows(origin, issues["stitched"], **grids, observed=np.full((len(origin), WINDOW_HOURS), np.nan))
 
-    station = load_observed(db, earliest, end)
+    station = load_observed(db, earliest, end, variable)
     if len(station):
         row = np.searchsorted(station.time, windows.valid_time).clip(max=len(station) - 1)
-        scored = (station.time[row] == windows.valid_time) & ~np.isnan(windows.temperature + windows.raw)
+        scored = (station.time[row] == windows.valid_time) & ~np.isnan(windows.value + windows.raw)
         windows.observed[scored] = station["observed"][row[scored]]
     return windows.take(windows.hours > 0)

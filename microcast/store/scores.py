@@ -1,22 +1,28 @@
 """Issued forecasts and the weather model, beside what the station then measured."""
 
-from datetime import datetime
+from collections.abc import Mapping
+from datetime import date, datetime, timedelta
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
-from microcast.core.forecast import Kind
-from microcast.core.series import Series
-from microcast.core.times import from_stored, to_stored
-from microcast.core.variables import WINDOW_HOURS
+from microcast.core.forecast import Estimate, Kind
+from microcast.core.physics import dew_point
+from microcast.core.series import Series, to_stamp
+from microcast.core.times import HOUR, from_stored, to_stored
+from microcast.core.variables import HORIZON, VARIABLES, WINDOW_HOURS
 from microcast.store.arrays import fetch_columns, fetch_series
 from microcast.store.database import Connection
+from microcast.store.forecasts import estimate_columns
 
 Columns = dict[str, NDArray[Any]]
 
 
-def load_issues(db: Connection, kind: Kind, model: str, start: datetime, end: datetime) -> tuple[Columns, Columns]:
-    """The forecasts that correct `model` with an origin from `start` to `end`, oldest first, and their hours."""
+def load_issues(
+    db: Connection, kind: Kind, model: str, start: datetime, end: datetime, variable: str
+) -> tuple[Columns, Columns]:
+    """The forecasts that correct `model` with an origin from `start` to `end`, oldest first, and their windows."""
     issues = fetch_columns(
         db,
         """
@@ -25,37 +31,112 @@ def load_issues(db: Connection, kind: Kind, model: str, start: datetime, end: da
         """,
         [kind, start, end, model],
     )
+    value, low, high, raw = estimate_columns(variable)
     hours = fetch_columns(
         db,
-        """
-        SELECT origin, lead, temperature, low, high, raw FROM forecast_hours
-        WHERE kind = ? AND origin BETWEEN ? AND ? AND lead <= ?
+        f"""
+        SELECT origin, lead, {value} AS value, {low} AS low, {high} AS high, {raw} AS raw FROM forecast_hours
+        WHERE kind = ? AND origin BETWEEN ? AND ? AND lead <= ? AND {value} IS NOT NULL AND {raw} IS NOT NULL
         """,
         [kind, start, end, WINDOW_HOURS],
     )
     return issues, hours
 
 
-def load_observed(db: Connection, start: datetime, end: datetime) -> Series:
+def load_later_errors(db: Connection, kind: Kind, model: str, variable: str, observed: Series) -> Columns:
+    """Each `lead` beyond the window, with the MAE of `microcast` and of the `model` on the hours that both forecast.
+
+    Ten years hold three million such hours, so they are summed up here and never fetched.
+    """
+    value, _, _, raw = estimate_columns(variable)
+    db.register("measured", {"time": observed.time, "observed": observed["observed"]})
+    first, last = (from_stored(observed.time[end].item()) for end in (0, -1))
+    return fetch_columns(
+        db,
+        f"""
+        SELECT lead, avg(abs({value} - observed)) AS microcast, avg(abs({raw} - observed)) AS model
+        FROM forecast_hours JOIN measured ON time = valid_time
+        WHERE kind = $1 AND origin BETWEEN $3 AND $4 AND lead > $5 AND {value} IS NOT NULL AND {raw} IS NOT NULL
+            AND origin IN (SELECT origin FROM forecasts WHERE kind = $1 AND weather_model = $2 AND origin >= $3)
+        GROUP BY lead ORDER BY lead
+        """,
+        [kind, model, first - HORIZON * HOUR, last, WINDOW_HOURS],
+    )
+
+
+def load_observed(db: Connection, start: datetime, end: datetime, variable: str = "temperature") -> Series:
+    """The hours at which the station measured a variable, which is called `observed`."""
+    if variable == "dew_point":
+        sql = "SELECT time, temperature, humidity FROM hourly WHERE time BETWEEN ? AND ? ORDER BY time"
+        hourly = fetch_series(db, sql, [start, end])
+        values = dew_point(hourly["temperature"], hourly["humidity"])
+        return Series(hourly.time, {"observed": values}).take(~np.isnan(values))
+    column = next(each.outcome for each in VARIABLES if each.name == variable)
     return fetch_series(
         db,
-        "SELECT time, observed FROM hourly WHERE time BETWEEN ? AND ? AND observed IS NOT NULL ORDER BY time",
+        f"SELECT time, {column} AS observed FROM hourly WHERE time BETWEEN ? AND ? AND {column} NOT NULL ORDER BY time",
         [start, end],
     )
 
 
 def last_scored_hour(db: Connection, kind: Kind, model: str, start: datetime, end: datetime) -> datetime | None:
-    """The latest hour from `start` to `end` that has both a forecast and an observation."""
+    """The latest hour from `start` to `end` that is scored in some window."""
     [(last,)] = db.execute(
         """
         SELECT max(valid_time) FROM forecast_hours
-        WHERE kind = $1 AND valid_time BETWEEN $3 AND $4
+        WHERE kind = $1 AND valid_time BETWEEN $3 AND $4 AND lead <= $5 AND raw IS NOT NULL
             AND valid_time IN (SELECT time FROM hourly WHERE time BETWEEN $3 AND $4 AND observed IS NOT NULL)
             AND origin IN (SELECT origin FROM forecasts WHERE kind = $1 AND weather_model = $2)
         """,
-        [kind, model, to_stored(start), to_stored(end)],
+        [kind, model, to_stored(start), to_stored(end), WINDOW_HOURS],
     ).fetchall()
     return from_stored(last) if last else None
+
+
+def first_night_forecast(db: Connection, kind: Kind, model: str) -> datetime | None:
+    """The origin of the first forecast that gives a night's low. Those of 0.1.0 give none."""
+    [(first,)] = db.execute(
+        """
+        SELECT min(origin) FROM forecast_extremes JOIN forecasts USING (kind, origin)
+        WHERE kind = ? AND weather_model = ? AND extreme = 'low'
+        """,
+        [kind, model],
+    ).fetchall()
+    return from_stored(first) if first else None
+
+
+def load_night_forecasts(
+    db: Connection, kind: Kind, model: str, asked: Mapping[date, datetime], oldest: timedelta
+) -> list[tuple[date, Estimate, bool]]:
+    """For each night, its low in the latest forecast with an origin by the time asked, and whether that is stitched."""
+    times = np.array([to_stamp(time) for time in asked.values()])
+    db.register("asked_about", {"night": np.array(list(asked), "datetime64[s]"), "asked_at": times})
+    rows = db.execute(
+        """
+        SELECT date, temperature, low, high, raw, stitched
+        FROM forecast_extremes JOIN asked_about ON date = night::DATE JOIN forecasts USING (kind, origin)
+        WHERE kind = $1 AND weather_model = $2 AND extreme = 'low' AND origin BETWEEN $4 AND $5
+            AND origin BETWEEN asked_at::TIMESTAMP - $3 AND asked_at::TIMESTAMP
+        QUALIFY origin = max(origin) OVER (PARTITION BY date)
+        """,
+        [kind, model, oldest, to_stored(min(asked.values())) - oldest, to_stored(max(asked.values()))],
+    ).fetchall()
+    return [
+        (day, Estimate(round(value, 2), round(low, 2), round(high, 2), raw and round(raw, 2)), stitched)
+        for day, value, low, high, raw, stitched in rows
+    ]
+
+
+def load_hourly_lows(db: Connection, start: datetime, end: datetime) -> Series:
+    """The `lowest` good reading of the hour before each time, and the one `on_hour` if there was one."""
+    return fetch_series(
+        db,
+        """
+        SELECT time, temperature_min AS lowest, if(temperature = observed, temperature, NULL) AS on_hour
+        FROM hourly WHERE time BETWEEN ? AND ? AND temperature_min IS NOT NULL ORDER BY time
+        """,
+        [start, end],
+    )
 
 
 def load_freshest_model(db: Connection, model: str, start: datetime, end: datetime) -> Series:

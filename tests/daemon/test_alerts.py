@@ -181,7 +181,7 @@ def test_the_weekly_report_is_saved_and_sent_once(home, alerting, httpserver, is
     assert len(httpserver.log) == wanted
     for request, _ in httpserver.log:
         assert "6 Apr 2026 to 12 Apr 2026" in request.json["message"]
-        assert "66 % less error" in request.json["message"]
+        assert "66 % smaller misses" in request.json["message"]
         assert request.json["attachments"][0]["filename"] == "2026-W15.html"
 
 

@@ -48,7 +48,8 @@ def test_the_summary_for_mqtt_and_the_endpoint(garden, settings):
 def test_report(garden, settings):
     document = json.loads(render_json(build_report(garden, settings, NOW)))
     assert keys(document) == (
-        "site simulated weather_model kind start end verdict caveats completeness totals by_day before credit"
+        "site simulated weather_model kind start end verdict caveats completeness totals by_day before "
+        "variables track_record credit"
     )
     assert keys(document["completeness"]) == "hours observed scored"
     for totals in (document["totals"], document["before"]):

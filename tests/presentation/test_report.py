@@ -54,10 +54,10 @@ def test_the_formats_agree(garden, settings):
 @pytest.mark.parametrize(
     ("days", "predict", "verdict"),
     [
-        (7, lambda hour, lead: (station(hour) + model(hour)) / 2, "microcast beat ICON-D2, with 50 % less error."),
-        (7, lambda hour, lead: 2 * model(hour) - station(hour), "microcast lost to ICON-D2, with 100 % more error."),
+        (7, lambda hour, lead: (station(hour) + model(hour)) / 2, "microcast beat ICON-D2, with 50 % smaller misses."),
+        (7, lambda hour, lead: 2 * model(hour) - station(hour), "microcast lost to ICON-D2, with 100 % larger misses."),
         (7, lambda hour, lead: station(hour) + (0.1 if hour // 72 % 2 else 1.7), "No clear winner: "),
-        (2, lambda hour, lead: station(hour), "Too early to tell: 100 % less error"),
+        (2, lambda hour, lead: station(hour), "Too early to tell: 100 % smaller misses"),
     ],
 )
 def test_verdicts(home, settings, days, predict, verdict):
@@ -71,7 +71,7 @@ def test_an_old_backtest_stands_in_only_until_there_are_live_scores(home, settin
     assert report.end.date() == (NOW - 100 * DAY).date()
     for render in FORMATS:
         assert "Backtest: " in render(report)
-        assert "Optimistic: " in render(report)
+        assert "Live results will be somewhat worse" in render(report)
     assert build_report(home, settings, NOW, start=NOW - DAY).totals is None
     plant(home, NOW - 20 * DAY, days=1)
     assert build_report(home, settings, NOW).totals is None

@@ -17,7 +17,7 @@ def test_a_backtest_gets_the_scores_and_verdict_of_live_forecasts(settings, lead
     observed, miss = np.random.default_rng(0).normal(size=(2, 240, leads))
     ours, raw, stitched = observed + 2 * miss, observed + miss, np.zeros(240, bool)
     grids = {"temperature": ours, "low": ours - 1, "high": ours + 1, "observed": observed, "stitched": stitched}
-    live = total(Windows(origin, raw=raw, **grids), settings.site.timezone)
+    live = total(Windows(origin, stitched, ours, ours - 1, ours + 1, raw, observed), settings.site.timezone)
     current = np.where(np.arange(240) % 5 == 1, np.nan, 0)
     backtest = score_backtest([SimpleNamespace(issued_at=origin, members={"raw": raw}, current=current, **grids)])
 
@@ -25,4 +25,4 @@ def test_a_backtest_gets_the_scores_and_verdict_of_live_forecasts(settings, lead
     assert (backtest.issues, backtest.gain, backtest.coverage) == (240, live.gain, live.band_coverage)
     assert backtest.errors["persistence"][-1] == pytest.approx(abs(observed).mean())
     shown = render_backtest(backtest, settings).renderables[1].plain
-    assert shown == verdict(live, settings) == "microcast lost to ICON-D2, with 100 % more error."
+    assert shown == verdict(live, settings) == "microcast lost to ICON-D2, with 100 % larger misses."

@@ -108,10 +108,10 @@ def test_backtest_scores_stand_in_and_say_so(home, settings, use_app):
     @use_app()
     async def _(owner):
         assert "No forecast yet" in owner.screen
-        assert "(backtest, optimistic)" in owner.screen
+        assert "(backtest; live will be somewhat worse)" in owner.screen
         screen = await owner.press("2")
         assert "Backtest totals" in screen
-        assert "Optimistic" in screen
+        assert "Live results will be somewhat worse" in screen
         assert "No live scores yet" in await owner.press("b")
         assert "Backtest totals" in await owner.press("b")
 

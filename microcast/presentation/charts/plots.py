@@ -24,7 +24,7 @@ def datetimes(stamps: Stamps) -> list[datetime]:
 
 
 def shown(values: Iterable[float], settings: Settings, quantity: str = "temperature") -> list[float]:
-    units = Units(settings.display.units)
+    units = Units.of(settings)
     return [units.convert(quantity, float(value)) for value in values]
 
 
@@ -60,7 +60,7 @@ def site_plot(
     quantity: str = "temperature",
 ) -> Plot:
     """With the site's local time, its nights if they can be told apart, and for temperatures the freezing line."""
-    units = Units(settings.display.units)
+    units = Units.of(settings)
     return Plot(
         start,
         end,
@@ -79,13 +79,13 @@ def scored_plot(windows: Windows, settings: Settings) -> Plot:
     stamps = windows.valid_time.ravel()
     grid = np.arange(stamps[0], stamps[-1] + 1, np.timedelta64(3600, "s"))
     times, columns = datetimes(grid), {}
-    for name in ("raw", "observed", "temperature", "low", "high"):
+    for name in ("raw", "observed", "value", "low", "high"):
         column = np.full(len(grid), np.nan)
         column[np.searchsorted(grid, stamps)] = getattr(windows, name).ravel()
         columns[name] = shown(column, settings)
     lines = [
         Line(settings.model_label, "model", times, columns["raw"]),
-        Line("microcast", "microcast", times, columns["temperature"], dashed=True),
+        Line("microcast", "microcast", times, columns["value"], dashed=True),
         Line("station", "station", times, columns["observed"]),
     ]
     return site_plot(settings, times[0], times[-1], lines, Band("80 % band", times, columns["low"], columns["high"]))

@@ -7,8 +7,9 @@ from typing import Any
 from microcast.core.times import iso
 from microcast.presentation import score_text
 from microcast.presentation.report.weekly import Report
+from microcast.scoring.nights import FrostCalls, Night, TrackRecord
 from microcast.scoring.scorecards import Scorecard, Scores
-from microcast.scoring.totals import Errors, FrostCalls, Totals
+from microcast.scoring.totals import Errors, Totals
 
 
 def render_json(report: Report) -> str:
@@ -27,9 +28,11 @@ def render_json(report: Report) -> str:
             "observed": report.observed_hours,
             "scored": totals.hours if totals else 0,
         },
-        "totals": _totals(totals) if totals else None,
+        "totals": _totals(totals) | _frost_totals(report.record) if totals else None,
         "by_day": {day.isoformat(): _errors(errors) for day, errors in report.by_day.items()},
-        "before": _totals(report.before) if report.before else None,
+        "before": _totals(report.before) | _frost_totals(report.record_before) if report.before else None,
+        "variables": {name: _totals(each) for name, each in report.others.items()},
+        "track_record": _track_record(report.record),
         "credit": settings.credit,
     }
     return json.dumps(document, indent=2, ensure_ascii=False, allow_nan=False) + "\n"
@@ -49,8 +52,6 @@ def _totals(totals: Totals) -> dict[str, Any]:
         "tied": totals.tied,
         "best": _scorecard(totals.best) if totals.best else None,
         "worst": _scorecard(totals.worst) if totals.worst else None,
-        "microcast_frost": _frost(totals.microcast_frost),
-        "model_frost": _frost(totals.model_frost),
     }
 
 
@@ -67,8 +68,42 @@ def _errors(errors: Errors) -> dict[str, float | None]:
     return _numbers(microcast=errors.microcast, model=errors.model)
 
 
-def _frost(calls: FrostCalls) -> dict[str, int]:
-    return {"hits": calls.hits, "misses": calls.misses, "false_alarms": calls.false_alarms}
+def _track_record(record: TrackRecord) -> dict[str, Any]:
+    return {
+        "warnings_sent": record.sent,
+        "totals": [
+            {"threshold": each, "microcast": _calls(record.calls(each)), "model": _calls(record.model_calls(each))}
+            for each in record.thresholds
+        ],
+        "mae": _errors(record.errors),
+        "nights": [_night(record, night) for night in record.nights],
+    }
+
+
+def _night(record: TrackRecord, night: Night) -> dict[str, Any]:
+    said, threshold = night.said, record.thresholds[0]
+    warned_at = record.warned_at(night, threshold)
+    return {
+        "date": night.date.isoformat(),
+        "temperature": said.value if said else None,
+        "low": said.low if said else None,
+        "high": said.high if said else None,
+        "frost_probability": round(said.chance_below(threshold), 3) if said else None,
+        "model": said.raw if said else None,
+        "measured": night.measured,
+        "complete": night.complete,
+        "warned_at": iso(warned_at) if warned_at else None,
+        "outcome": record.outcome(night, threshold),
+    }
+
+
+def _frost_totals(record: TrackRecord) -> dict[str, Any]:
+    threshold = record.thresholds[0]
+    return {"microcast_frost": _calls(record.calls(threshold)), "model_frost": _calls(record.model_calls(threshold))}
+
+
+def _calls(calls: FrostCalls) -> dict[str, int]:
+    return {"hits": calls.caught, "misses": calls.missed, "false_alarms": calls.false_alarms}
 
 
 def _numbers(**values: float) -> dict[str, float | None]:

@@ -26,7 +26,7 @@ def errors_table(
     heading: str, rows: Mapping[str, Errors], settings: Settings, palette: Palette = TERMINAL, width: int = 20
 ) -> Table:
     """Each model's MAE with a bar of up to `width` cells, on one scale."""
-    units = Units(settings.display.units)
+    units = Units.of(settings)
     scale = largest(rows.values())
     table = Table(box=None, pad_edge=False)
     table.add_column(heading, no_wrap=True)
@@ -38,7 +38,7 @@ def errors_table(
 
 
 def scores_table(ours: Scores, theirs: Scores, settings: Settings, palette: Palette = TERMINAL) -> Table:
-    units = Units(settings.display.units)
+    units = Units.of(settings)
     table = Table(units.unit("difference").label, box=None, pad_edge=False)
     for heading in score_text.MEANINGS:
         table.add_column(heading, justify="right")

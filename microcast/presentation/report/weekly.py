@@ -9,7 +9,9 @@ from microcast.core.forecast import Kind
 from microcast.core.home import Home
 from microcast.core.series import from_stamp, to_stamp
 from microcast.core.times import DAY, HOUR, floor_hour, midnight
-from microcast.scoring.totals import Errors, Totals, choose_scores, errors, total
+from microcast.core.variables import EXTRA_ESTIMATES
+from microcast.scoring.nights import TrackRecord, load_track_record
+from microcast.scoring.totals import Errors, Totals, choose_scores, errors, later_errors, load_totals, total
 from microcast.scoring.windows import Windows, load_windows
 from microcast.store.database import reading
 from microcast.store.scores import load_observed
@@ -32,6 +34,10 @@ class Report:
     hours: int
     observed_hours: int
     windows: Windows
+    others: dict[str, Totals]
+    """The scores of humidity, dew point and wind speed, where there are any."""
+    record: TrackRecord
+    record_before: TrackRecord
 
 
 def build_report(
@@ -48,21 +54,27 @@ def build_report(
     with reading(home) as db:
         kind, moved_end = choose_scores(db, settings, start or back(end), end, kind)
         start, end = (start.astimezone(UTC), end.astimezone(UTC)) if start else (back(moved_end), moved_end)
-        both_spans = load_windows(db, settings, kind, back(start), end)
+        windows = load_windows(db, settings, kind, start, end).within(start, end)
+        totals = total(windows, zone, later_errors(db, settings, kind, start, end))
+        before = load_totals(db, settings, kind, back(start), start)
+        others = {name: load_totals(db, settings, kind, start, end, name) for name in EXTRA_ESTIMATES}
+        record = load_track_record(db, settings, kind, start, end)
+        record_before = load_track_record(db, settings, kind, back(start), start)
         observed = load_observed(db, start, end).time
-    windows = both_spans.within(start, end)
-    totals = total(windows, zone)
     return Report(
         settings,
         kind,
         start,
         end,
         totals,
-        before=total(both_spans.within(back(start), start), zone),
+        before=before,
         by_day=_by_day(windows, start, end, zone) if totals else {},
         hours=(_next_whole_hour(end) - _next_whole_hour(start)) // HOUR,
         observed_hours=int((observed < to_stamp(end)).sum()),
         windows=windows,
+        others={name: each for name, each in others.items() if each},
+        record=record,
+        record_before=record_before,
     )
 
 
