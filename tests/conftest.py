@@ -15,6 +15,7 @@ hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, 
 hypothesis.settings.load_profile("seeded")
 
 pytest_plugins = [f"tests.support.{name}_fixtures" for name in ("daemon", "home", "screen", "station")]
+pytest_plugins += ["tests.support.disks"]
 
 SITE = {"name": "Garden", "latitude": 46.6, "longitude": 15.88, "elevation": 291, "timezone": "Europe/Ljubljana"}
 

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import duckdb
 from duckdb import DuckDBPyConnection as Connection
-from filelock import FileLock, Timeout
 from tenacity import Retrying, retry_if_exception_type, stop_after_delay, wait_random, wait_random_exponential
 
 from microcast.core.errors import StoreBusyError, StoreError
+from microcast.core.files import locked
 from microcast.core.home import Home
 
 PATIENCE_SECONDS = 30.0
@@ -28,6 +28,7 @@ _OPTIONS = {
 
 # DuckDB refuses a reader beside a writer within one process, so threads take turns. Never nest two connections.
 _thread_lock = threading.Lock()
+_first_in_line: set[tuple[int, Path]] = set()
 
 
 class UnreadableStoreError(StoreError):
@@ -63,30 +64,33 @@ def exclusive_access(home: Home, *, read_only: bool = False, patience: float = P
 
     The file may be missing or damaged. No connection is kept, since copying the file would drop its POSIX lock.
     """
-    queue_lock = _queue_lock(home)
-    try:
-        queue_lock.acquire(timeout=patience)
-    except Timeout:
-        raise _busy(home.database) from None
-    try:
+    with _next_in_line(home, patience):
         if home.database.exists():
             with suppress(UnreadableStoreError), ExitStack() as stack:
                 db = _connect_in_turn(home, stack, read_only, patience)
                 db.execute("PRAGMA disable_checkpoint_on_shutdown")
         yield
-    finally:
-        queue_lock.release()
 
 
-def _queue_lock(home: Home) -> FileLock:
-    """The next in line holds this lock. Without it, overlapping readers or an import could keep a writer out."""
-    # One object for each home makes the lock re-entrant within a thread.
-    return FileLock(home.state / "database.lock", poll_interval=0.01, is_singleton=True)
+@contextmanager
+def _next_in_line(home: Home, patience: float) -> Iterator[None]:
+    """Without this lock on the folder, overlapping readers or an import could keep a writer out. It is re-entrant."""
+    place = (threading.get_ident(), home.data)
+    with ExitStack() as stack:
+        if place not in _first_in_line:
+            home.data.mkdir(parents=True, exist_ok=True)
+            try:
+                stack.enter_context(locked(home.data, patience))
+            except TimeoutError:
+                raise _busy(home.database) from None
+            _first_in_line.add(place)
+            stack.callback(_first_in_line.remove, place)
+        yield
 
 
 def _connect_in_turn(home: Home, stack: ExitStack, read_only: bool, patience: float) -> Connection:
     turn = min(patience, _TURN_SECONDS)
-    busy = retry_if_exception_type((StoreBusyError, Timeout))
+    busy = retry_if_exception_type(StoreBusyError)
 
     def try_connect() -> Connection:
         if not _thread_lock.acquire(timeout=turn):
@@ -98,15 +102,12 @@ def _connect_in_turn(home: Home, stack: ExitStack, read_only: bool, patience: fl
             return db
 
     def wait_for_turn() -> Connection:
-        with _queue_lock(home).acquire(timeout=turn):
+        with _next_in_line(home, turn):
             pause = wait_random_exponential(0.004, max=0.2)
             return Retrying(retry=busy, wait=pause, stop=stop_after_delay(turn), reraise=True)(try_connect)
 
-    try:
-        pause = wait_random(0.05, 0.15)
-        return Retrying(retry=busy, wait=pause, stop=stop_after_delay(patience), reraise=True)(wait_for_turn)
-    except Timeout:
-        raise _busy(home.database) from None
+    pause = wait_random(0.05, 0.15)
+    return Retrying(retry=busy, wait=pause, stop=stop_after_delay(patience), reraise=True)(wait_for_turn)
 
 
 def _busy(path: Path) -> StoreBusyError:
@@ -124,7 +125,12 @@ def _explain(error: duckdb.Error, path: Path) -> StoreError | None:
         return _busy(path)
     if says("No space left", "quota exceeded", "File too large"):
         return StoreError(f"The disk is full: {text}", "Free some space. What was stored before is safe.")
-    if says("Permission denied", "Read-only file system"):
+    if says("Read-only file system"):
+        return StoreError(
+            f"The disk is read-only, as a failing SD card becomes: {text}",
+            "Save your data with `microcast backup FOLDER` on another disk, then check this one.",
+        )
+    if says("Permission denied"):
         return StoreError(f"The file cannot be used: {text}", "Check its owner and permissions, and its folder's.")
     if says("newer version of DuckDB", "database file with version number"):
         return UnreadableStoreError(

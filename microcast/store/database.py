@@ -1,25 +1,49 @@
 """Brief connections. A DuckDB writer locks out every other process, so nobody keeps one open."""
 
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager, suppress
 
 from duckdb import DuckDBPyConnection as Connection
 
-from microcast.core.files import move_durably
+from microcast.core.errors import StoreError
+from microcast.core.files import can_write, move_durably
 from microcast.core.home import Home
 from microcast.core.times import utc_now
-from microcast.store import schema
+from microcast.store import schema, spool_file
 from microcast.store.access import PATIENCE_SECONDS, UnreadableStoreError, connect, exclusive_access, log_of, open_file
+from microcast.store.spool_file import Entry
 
 __all__ = ["PATIENCE_SECONDS", "Connection", "reading", "writing"]
 
 _HEADER_BYTES = 3 * 4096
 """A shorter file cannot hold a single row."""
+_OVERDUE_SECONDS = 300
+"""The daemon stores waiting readings every minute, so one that is older than this is held up."""
 
 
-def reading(home: Home, *, patience: float = PATIENCE_SECONDS) -> AbstractContextManager[Connection]:
-    """A read-only connection. Readers in other processes are not held up by it."""
-    return _connect_migrated(home, read_only=True, patience=patience)
+@contextmanager
+def reading(home: Home, *, patience: float = PATIENCE_SECONDS) -> Iterator[Connection]:
+    """A read-only connection. Readers in other processes are not held up by it, and it needs no writable disk.
+
+    Readings that are held up in the spool appear as if they were stored, so forecasts and warnings still follow them.
+    """
+    held_up = _held_up(home)
+    with _connect_migrated(home, read_only=True, patience=patience) as db:
+        if held_up:
+            from microcast.store.spool import show_as_stored
+
+            show_as_stored(db, held_up)
+        yield db
+
+
+def _held_up(home: Home) -> list[Entry]:
+    """A spool that cannot be read must not also hide the database. The next drain reports it."""
+    with suppress(StoreError):
+        entries = spool_file.all_waiting(home)
+        overdue = utc_now().timestamp() - _OVERDUE_SECONDS
+        if entries and (any(each.time < overdue for each in entries) or not can_write(home.data)):
+            return entries
+    return []
 
 
 @contextmanager

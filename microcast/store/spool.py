@@ -1,28 +1,24 @@
-"""Pushed readings on their way to the store. They cannot be fetched again, and the database may be held for hours."""
+"""Readings on their way to the store. Many cannot be fetched again, and the database may be held for hours."""
 
-import json
-import sqlite3
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Sequence
 from datetime import datetime
-from pathlib import Path
 
-from microcast.core.errors import StoreError
 from microcast.core.home import Home
-from microcast.core.readings.quality import CLOCK_TOLERANCE
-from microcast.core.series import Series, Values
-from microcast.core.times import from_epoch
-from microcast.store.database import writing
+from microcast.core.readings.quality import CLOCK_TOLERANCE, MEMORY, clock_was_reset
+from microcast.core.series import Series, Values, from_stamp
+from microcast.core.times import DAY, from_epoch, to_stored
+from microcast.store import spool_file
+from microcast.store.database import Connection, writing
 from microcast.store.readings import add_readings, set_aside
+from microcast.store.spool_file import Entry
 
-BATCH = 20_000
+BATCH_BYTES = 4_000_000
 
 
 def append(home: Home, time: datetime, values: Values, now: datetime) -> None:
     """Returns once the reading would survive a power cut."""
-    with _opened(home) as spool:
-        row = [int(time.timestamp()), time - now > CLOCK_TOLERANCE.item(), json.dumps(values)]
-        spool.execute("INSERT INTO readings (time, ahead, reading) VALUES (?, ?, ?)", row)
+    entry = Entry(int(time.timestamp()), time - now > CLOCK_TOLERANCE.item(), values)
+    spool_file.add(home, spool_file.encode([entry]))
 
 
 def drain(home: Home) -> int:
@@ -31,47 +27,43 @@ def drain(home: Home) -> int:
     A reading leaves the spool only after the store has committed it. If the process dies in between, the next drain
     offers it again, and the store passes over a time that it has.
     """
+    if spool_file.first_release_path(home).exists():
+        spool_file.add(home, spool_file.encode(spool_file.left_by_first_release(home)))
+        spool_file.first_release_path(home).unlink(missing_ok=True)
     added = 0
-    while _path(home).exists():
-        with _opened(home) as spool:
-            rows = spool.execute(
-                "SELECT id, time, ahead, reading FROM readings ORDER BY id LIMIT ?", [BATCH]
-            ).fetchall()
-        if rows:
-            timely, strays = (
-                Series.from_records(
-                    (from_epoch(time), json.loads(sent)) for _, time, ahead, sent in rows if ahead == kind
-                )
-                for kind in (False, True)
-            )
-            with writing(home) as db:
-                added += add_readings(db, timely)
-                # They were judged on arrival, since by now their time may have come.
-                set_aside(db, strays)
-            with _opened(home) as spool:
-                spool.execute("DELETE FROM readings WHERE id <= ?", [rows[-1][0]])
-        if len(rows) < BATCH:
+    while lines := spool_file.waiting(home, BATCH_BYTES):
+        with writing(home) as db:
+            added += _store(db, spool_file.decode(lines))
+        spool_file.remove(home, lines)
+        if len(lines) < BATCH_BYTES // 2:
             break
     return added
 
 
-def _path(home: Home) -> Path:
-    return home.state / "push-spool.sqlite"
+def show_as_stored(db: Connection, entries: Sequence[Entry]) -> None:
+    """Let a read-only connection see these readings, flagged and in the hourly table. No file is changed.
+
+    Temporary tables hide the stored ones of the same name. They take only the recent rows, and views join the rest on.
+    """
+    times = _series(entries, ahead=False).time
+    times = times[~clock_was_reset(times)]
+    since = f"'{to_stored(from_stamp(times.min() - MEMORY) - DAY)}'" if len(times) else "'infinity'"
+    [(stored,)] = db.execute("SELECT current_database()").fetchall()
+    db.execute("CREATE TEMP TABLE stray_readings AS FROM stray_readings")
+    for table in ("readings", "hourly"):
+        db.execute(f"CREATE TEMP TABLE {table} AS FROM {table} WHERE time >= {since}")
+    _store(db, entries)
+    for table in ("readings", "hourly"):
+        db.execute(f"ALTER TABLE temp.{table} RENAME TO recent_{table}")
+        earlier = f"FROM {stored}.main.{table} WHERE time < {since}"
+        db.execute(f"CREATE TEMP VIEW {table} AS {earlier} UNION ALL FROM recent_{table}")
 
 
-@contextmanager
-def _opened(home: Home) -> Iterator[sqlite3.Connection]:
-    """One transaction."""
-    home.state.mkdir(parents=True, exist_ok=True)
-    try:
-        with closing(sqlite3.connect(_path(home), timeout=10)) as spool, spool:
-            spool.execute("PRAGMA synchronous = EXTRA")  # Syncs the folder too.
-            spool.execute(
-                "CREATE TABLE IF NOT EXISTS readings (id INTEGER PRIMARY KEY AUTOINCREMENT, time, ahead, reading)"
-            )
-            yield spool
-    except sqlite3.Error as error:
-        raise StoreError(
-            f"{_path(home)}, which holds pushed readings until they are stored, cannot be used: {error}.",
-            "Check the free disk space. If the file is damaged, move it away.",
-        ) from error
+def _store(db: Connection, entries: Sequence[Entry]) -> int:
+    # These were judged on arrival, since by now their time may have come.
+    set_aside(db, _series(entries, ahead=True))
+    return add_readings(db, _series(entries, ahead=False))
+
+
+def _series(entries: Sequence[Entry], *, ahead: bool) -> Series:
+    return Series.from_records((from_epoch(each.time), each.values) for each in entries if each.ahead == ahead)

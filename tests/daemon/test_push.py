@@ -98,7 +98,7 @@ def test_it_is_off_unless_chosen_and_needs_the_passkey(configure, home, listen):
 
 
 def test_upload_that_cannot_be_saved_is_not_acknowledged(url, home):
-    (home.state / "push-spool.sqlite").mkdir(parents=True)
+    (home.state / "spool.txt").mkdir(parents=True)
     assert post(url, upload(utc_now())) == 503
 
 
@@ -154,7 +154,7 @@ def test_drain_killed_around_its_commit_stores_each_reading_once(home, monkeypat
         spool.append(home, utc_now() - minutes * MINUTE, {"temperature": 10, "rain": 1}, utc_now())
     killed = subprocess.run([sys.executable, "-c", KILLED_DRAIN, moment], check=False)
     assert killed.returncode == -signal.SIGKILL
-    monkeypatch.setattr(spool, "BATCH", 2)
+    monkeypatch.setattr(spool, "BATCH_BYTES", 200)
     assert spool.drain(home) == left
     assert list(stored(home)["rain"]) == [1] * 5
 
