@@ -34,6 +34,7 @@ CHANGES = {
     "History: all": ("-", "of hours"),
     "Outlook": ("5", "outlook"),
     "Health": ("6", "Backfill"),
+    "Seasons": ("7", "Chill hours"),
     "Now": ("1", FIRST_SCREEN),
 }
 

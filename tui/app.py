@@ -1,4 +1,4 @@
-"""The app's frame: the title bar, the six screens, and keeping them up to date."""
+"""The app's frame: the title bar, the screens, and keeping them up to date."""
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -29,10 +29,13 @@ from .panes.microclimate import MicroclimatePane
 from .panes.now import NowPane
 from .panes.outlook import OutlookPane
 from .panes.scorecards import ScorecardsPane
+from .panes.seasons import SeasonsPane
 from .themes import DARK, LIGHT, palette_on
 from .widgets import HelpScreen, OptionRow, notices, prose
 
-_PANES: tuple[type[Pane[Any]], ...] = (NowPane, ScorecardsPane, MicroclimatePane, HistoryPane, OutlookPane, HealthPane)
+_PANES: tuple[type[Pane[Any]], ...] = (
+    *(NowPane, ScorecardsPane, MicroclimatePane, HistoryPane, OutlookPane, HealthPane, SeasonsPane),
+)
 _POLL_SECONDS = 2
 
 
@@ -186,7 +189,7 @@ class MicrocastApp(App[None]):
             for binding in bindings
             if binding.show
         ]
-        keys += [("1-6, tab", "Change screen"), ("ctrl+p", "Search all commands")]
+        keys += [(f"1-{len(_PANES)}, tab", "Change screen"), ("ctrl+p", "Search all commands")]
         self.push_screen(HelpScreen(self.pane.TITLE, self.pane.HELP, keys))
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:

@@ -48,12 +48,16 @@ class CnnLstmSettings(Section):
 
 
 class OutlookSettings(Section):
-    """Tomorrow, 15 days and 12 months."""
+    """Tomorrow, 15 days, 12 months and the seasons."""
 
     enabled: bool = Field(True, description="Let the daemon refresh the outlooks daily.")
     reanalysis: bool = Field(True, description="Extend a short record with ERA5, corrected to the station.")
     neighbours: tuple[Path, ...] = Field(
         (), max_length=8, description="Files of nearby stations' readings, as further input for tomorrow."
+    )
+
+    growing_base_celsius: float = Field(
+        10, ge=-5, le=20, description="The seasons count growing degree days above this. 10 °C is 50 °F."
     )
 
     day_mlp: DayNetworkSettings = Field({}, validate_default=True, description="Tomorrow's MLP.")

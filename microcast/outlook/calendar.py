@@ -6,7 +6,8 @@ from typing import Self
 
 import numpy as np
 
-from microcast.core.series import ONE_HOUR, Floats, Integers, Series, Stamps, from_stamp, windows
+from microcast.core.forecast import ExtremeKind, period_of
+from microcast.core.series import ONE_HOUR, Floats, Integers, Mask, Series, Stamps, from_stamp, hour_numbers, windows
 from microcast.core.times import midnight
 from microcast.scoring.metrics import mean
 
@@ -14,6 +15,7 @@ ONE_DAY = np.timedelta64(1, "D")
 SEASONS = ("Dec-Feb", "Mar-May", "Jun-Aug", "Sep-Nov")
 
 _DAYS_THAT_MAKE_A_MONTH = 24
+_MOST_HOURS_BRIDGED = 2
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,39 @@ def daily_temperatures(hours: Series, calendar: Calendar) -> Series:
         within_hours = calendar.by_day(hours[f"temperature_{name}"])[:, 1:]  # The first is the day before's last hour.
         figures[name] = extreme.reduce(np.hstack([temperature, within_hours]), axis=1)
     return Series(calendar.dates, {name: np.where(covered, values, np.nan) for name, values in figures.items()})
+
+
+def bridged(values: Floats) -> Floats:
+    """Hourly values with a straight line through each short gap, so that a log of every third hour is whole."""
+    known = np.flatnonzero(~np.isnan(values))
+    if len(known) < 2:
+        return values
+    rows = np.arange(known[0], known[-1])
+    gaps = np.diff(known)
+    rows = rows[np.repeat((gaps > 1) & (gaps <= _MOST_HOURS_BRIDGED + 1), gaps)]
+    filled = values.copy()
+    filled[rows] = np.interp(rows, known, values[known])
+    return filled
+
+
+def period_hours(dates: Stamps, kind: ExtremeKind, zone: tzinfo) -> tuple[Integers, Mask]:
+    """(dates, 17): the hour numbers from the start of each date's night, or day, and which of them lie within it."""
+    spans = np.array([[end.timestamp() for end in period_of(kind, day, zone)] for day in dates.tolist()]) / 3600
+    first, last = spans.reshape(-1, 2).T[:, :, None]
+    hours = np.ceil(first).astype(np.int64) + np.arange(17)
+    return hours, hours <= last
+
+
+def period_extremes(hours: Series, dates: Stamps, kind: ExtremeKind, zone: tzinfo) -> tuple[Floats, Mask]:
+    """The lowest reading of each date's night, or the highest of its day, and whether that is free of gaps."""
+    numbers, inside = period_hours(dates, kind, zone)
+    rows = numbers[:, 0] - hour_numbers(hours.time[0])
+    extreme, column = (np.fmin, "temperature_min") if kind == "low" else (np.fmax, "temperature_max")
+    temperature = windows(bridged(hours["temperature"]), rows, 0, 16)
+    within_hours = windows(hours[column], rows, 0, 16)
+    within_hours[:, 0] = np.nan  # That hour ends as the period begins.
+    values = extreme.reduce(np.where(inside, extreme(temperature, within_hours), np.nan), axis=1)
+    return values, np.asarray((np.isfinite(temperature) | ~inside).all(axis=1))
 
 
 def monthly_means(days: Series) -> Series:

@@ -22,7 +22,7 @@ from microcast.outlook.ranges import RULES
 from microcast.outlook.stored import Range
 from microcast.outlook.weeks import weeks_cases
 from microcast.outlook.year import year_cases
-from microcast.store.database import reading
+from microcast.store.database import Connection, reading
 from microcast.store.readings import load_hourly, readings_span
 
 IMPORT_OLDER = "`microcast import` reads older files of your station."
@@ -74,20 +74,29 @@ def _too_short(name: Range, have: int, remedy: str, when: str = "") -> NotEnough
 
 def load_record(home: Home, settings: Settings, name: Range, end: datetime, *, year: int | None = None) -> Record:
     """The station's own hours up to `end`, from the range's most years before `year` or before the last reading."""
-    zone, hours = settings.site.timezone, Series()
     with reading(home) as db:
-        if span := readings_span(db):
-            first_year = min(year or end.year, span[1].year) - RULES[name].most_years
-            start = datetime(max(first_year, span[0].year), 1, 1, tzinfo=UTC)
-            if moved := settings.training.history_from:
-                start = max(start, midnight(moved, zone))
-            hours = load_hourly(db, start, end)
+        hours = load_hours(db, settings, end, years=RULES[name].most_years, before=year)
+    if not len(hours):
+        raise _too_short(name, 0, "Run `microcast backfill`, or import your station's files.")
+    return Record(name, hours, settings.site.timezone)
+
+
+def load_hours(
+    db: Connection, settings: Settings, end: datetime, *, years: int = 200, before: int | None = None
+) -> Series:
+    """A row for every hour from the first temperature to the last, of the current year and `years` more."""
+    if not (span := readings_span(db)):
+        return Series()
+    start = datetime(max(min(before or end.year, span[1].year) - years, span[0].year), 1, 1, tzinfo=UTC)
+    if moved := settings.training.history_from:
+        start = max(start, midnight(moved, settings.site.timezone))
+    hours = load_hourly(db, start, end)
     measured = hours.time[~np.isnan(hours["temperature"])]
     if not len(measured):
-        raise _too_short(name, 0, "Run `microcast backfill`, or import your station's files.")
+        return Series()
     # `observed` may rest on a later reading.
     known = Series(hours.time, {column: values for column, values in hours.values.items() if column != "observed"})
-    return Record(name, on_hourly_grid(known, measured[0], int((measured[-1] - measured[0]) // ONE_HOUR) + 1), zone)
+    return on_hourly_grid(known, measured[0], int((measured[-1] - measured[0]) // ONE_HOUR) + 1)
 
 
 _MOST_BEHIND = 6 * ONE_HOUR

@@ -7,6 +7,7 @@ from typing import Any
 from microcast.core.times import iso
 from microcast.presentation import score_text
 from microcast.presentation.report.weekly import Report
+from microcast.presentation.seasons_text import seasons_json
 from microcast.scoring.nights import FrostCalls, Night, TrackRecord
 from microcast.scoring.scorecards import Scorecard, Scores
 from microcast.scoring.totals import Errors, Totals
@@ -33,6 +34,7 @@ def render_json(report: Report) -> str:
         "before": _totals(report.before) | _frost_totals(report.record_before) if report.before else None,
         "variables": {name: _totals(each) for name, each in report.others.items()},
         "track_record": _track_record(report.record),
+        "seasons": seasons_json(report.seasons),
         "credit": settings.credit,
     }
     return json.dumps(document, indent=2, ensure_ascii=False, allow_nan=False) + "\n"

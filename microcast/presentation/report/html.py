@@ -7,6 +7,7 @@ from microcast.presentation.charts.plot import value_ticks
 from microcast.presentation.charts.plots import scored_plot
 from microcast.presentation.formatting import Units
 from microcast.presentation.report.weekly import Report
+from microcast.presentation.seasons_text import SeasonsText
 from microcast.scoring.totals import largest
 
 _MOST_WINDOWS_PLOTTED = 28
@@ -31,6 +32,7 @@ def render_html(report: Report) -> str:
         units=Units(settings.display.units),
         wording=score_text,
         plot=scored_plot(separate, settings) if len(separate) else None,
+        seasons=SeasonsText(report.seasons, settings) if report.seasons else None,
         value_ticks=value_ticks,
         largest=largest,
         isfinite=math.isfinite,

@@ -13,6 +13,7 @@ from microcast.presentation import score_text
 from microcast.presentation.charts.palette import TERMINAL, Palette
 from microcast.presentation.formatting import Units
 from microcast.presentation.report.weekly import Report
+from microcast.presentation.seasons_text import seasons_section
 from microcast.scoring.scorecards import Scores
 from microcast.scoring.totals import Errors, largest
 
@@ -51,7 +52,7 @@ def report_renderable(report: Report) -> Group:
     settings, totals = report.settings, report.totals
     parts: list[RenderableType] = [Text.assemble((settings.site.name, "bold"), f": {score_text.period(report)}")]
     if totals is None:
-        return Group(*parts, Text(score_text.NO_SCORES))
+        return Group(*parts, Text(score_text.NO_SCORES), *seasons_section(report.seasons, settings))
 
     scores = scores_table(totals.microcast, totals.model, settings)
     facts = Table.grid(padding=(0, 2))
@@ -63,7 +64,7 @@ def report_renderable(report: Report) -> Group:
     parts += map(Text, score_text.caveats(report.kind, totals, settings))
     for table in (scores, facts, *(errors_table(f"{title:11}", rows, settings) for title, rows in breakdowns)):
         parts += ["", table]
-    return Group(*parts, "", Text(settings.credit, TERMINAL.muted))
+    return Group(*parts, *seasons_section(report.seasons, settings), "", Text(settings.credit, TERMINAL.muted))
 
 
 def render_text(report: Report) -> str:

@@ -10,6 +10,7 @@ from microcast.core.home import Home
 from microcast.core.series import from_stamp, to_stamp
 from microcast.core.times import DAY, HOUR, floor_hour, midnight
 from microcast.core.variables import EXTRA_ESTIMATES
+from microcast.outlook.seasons import Seasons, load_seasons
 from microcast.scoring.nights import TrackRecord, load_track_record
 from microcast.scoring.totals import Errors, Totals, choose_scores, errors, later_errors, load_totals, total
 from microcast.scoring.windows import Windows, load_windows
@@ -38,6 +39,7 @@ class Report:
     """The scores of humidity, dew point and wind speed, where there are any."""
     record: TrackRecord
     record_before: TrackRecord
+    seasons: Seasons | None
 
 
 def build_report(
@@ -61,6 +63,7 @@ def build_report(
         record = load_track_record(db, settings, kind, start, end)
         record_before = load_track_record(db, settings, kind, back(start), start)
         observed = load_observed(db, start, end).time
+        seasons = load_seasons(db, settings, end)
     return Report(
         settings,
         kind,
@@ -75,6 +78,7 @@ def build_report(
         others={name: each for name, each in others.items() if each},
         record=record,
         record_before=record_before,
+        seasons=seasons,
     )
 
 
