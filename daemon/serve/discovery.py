@@ -5,6 +5,9 @@ from typing import Any
 
 from microcast.config import Settings
 
+_LONGEST_STATE = 255
+"""Home Assistant shows a longer one as unknown."""
+
 _TEMPERATURE = {"device_class": "temperature", "unit_of_measurement": "°C", "suggested_display_precision": 1}
 _TIME = {"device_class": "timestamp"}
 _PERCENT = {"unit_of_measurement": "%"}
@@ -14,11 +17,12 @@ _ERROR = {"unit_of_measurement": "°C", "state_class": "measurement", "entity_ca
 # Id -> name, the part of the summary without which it is unavailable, the value's place in that, and further options.
 _SENSORS: dict[str, tuple[str, str, str, dict[str, Any]]] = {
     "forecast": ("Forecast", "forecast", "hourly[0].temperature", _TEMPERATURE),
-    "summary": ("Summary", "forecast", "summary", {"icon": "mdi:text"}),
+    "summary": ("Summary", "forecast", f"summary | truncate({_LONGEST_STATE}, leeway=0)", {"icon": "mdi:text"}),
     "low": ("Low", "forecast", "low", _TEMPERATURE),
     "low_at": ("Low at", "forecast", "low_at", _TIME),
     "high": ("High", "forecast", "high", _TEMPERATURE),
     "high_at": ("High at", "forecast", "high_at", _TIME),
+    "high_today": ("High today", "forecast", "high_today", _TEMPERATURE),
     "frost_probability": ("Frost probability", "forecast", "frost_percent", _PERCENT | {"icon": "mdi:snowflake"}),
     "skill": ("Skill", "skill", "gain_percent", _PERCENT | {"icon": "mdi:target", "state_class": "measurement"}),
     "error": ("Error", "skill", "mae", _ERROR),
@@ -27,11 +31,16 @@ _SENSORS: dict[str, tuple[str, str, str, dict[str, Any]]] = {
 
 _ATTRIBUTES = {
     "forecast": (
-        "dict(forecast=value_json.forecast.hourly, method=value_json.forecast.method, "
+        "dict(forecast=value_json.forecast.hourly, daily=value_json.forecast.daily, "
+        "twice_daily=value_json.forecast.twice_daily, method=value_json.forecast.method, "
         "issued_at=value_json.forecast.issued_at, credit=value_json.credit, "
         "temperature=value_json.station and value_json.station.temperature, "
-        "humidity=value_json.station and value_json.station.humidity)"
+        "humidity=value_json.station and value_json.station.humidity, "
+        "wind_speed=value_json.station and value_json.station.wind_speed)"
     ),
+    "summary": "dict(warnings=value_json.forecast.warnings)",
+    "low": "(value_json.forecast.tonight or dict())",
+    "frost_probability": "dict(below_celsius=value_json.forecast.frost_below_celsius)",
     "skill": "value_json.skill",
 }
 

@@ -14,9 +14,9 @@ from microcast.config import Settings
 from microcast.core.errors import NotEnoughDataError, StoreError
 from microcast.core.home import Home
 from microcast.core.http_server import serving
-from microcast.presentation.forecast_text import forecast_json
+from microcast.presentation.forecast_json import forecast_json
 from microcast.store.database import reading
-from microcast.store.forecasts import latest_forecast
+from microcast.store.present import current_forecast
 
 from .summary import PATIENCE_SECONDS, summarise
 
@@ -26,7 +26,7 @@ CACHE_SECONDS = 5.0
 
 def _forecast(home: Home, settings: Settings, now: datetime) -> dict[str, Any]:
     with reading(home, patience=PATIENCE_SECONDS) as db:
-        forecast = latest_forecast(db, now)
+        forecast = current_forecast(db, settings.site.timezone, now)
     if forecast is None:
         raise NotEnoughDataError("No forecast has been issued yet.")
     return forecast_json(forecast, settings, now)

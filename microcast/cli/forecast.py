@@ -12,9 +12,10 @@ from microcast.config import Settings, load_settings
 from microcast.core.home import Home
 from microcast.core.staleness import forecast_is_old
 from microcast.core.times import utc_now
-from microcast.presentation.forecast_text import forecast_json, render_forecast
+from microcast.presentation.forecast_json import forecast_json
+from microcast.presentation.forecast_text import render_answer, render_forecast
 from microcast.store.database import Connection, reading
-from microcast.store.forecasts import latest_forecast
+from microcast.store.present import current_forecast
 
 app = command_app()
 
@@ -24,21 +25,30 @@ def forecast(
     as_json: JsonOption = False,
     issue: Annotated[bool, typer.Option("--issue", help="Issue this hour's forecast, unless it exists.")] = False,
 ) -> None:
-    """Show the latest 12-hour forecast. If there is no recent one, issue it from the stored data."""
+    """Will it freeze tonight? Show the next 48 hours, issuing them first if there is no recent forecast."""
     home, now = Home.locate(), utc_now()
     settings = load_settings(home)
     with reading(home) as db:
-        latest = latest_forecast(db, now)
+        latest = current_forecast(db, settings.site.timezone, now)
         # Where no newer one can be made, the old one is shown, marked as old.
         renew = latest and forecast_is_old(latest.issued_at, now) and _can_issue(db, settings, now)
     if issue or renew or latest is None:
         from microcast.forecasting.serving import issue_forecast
 
-        latest = issue_forecast(home, settings, now)
+        issued = issue_forecast(home, settings, now)
+        # The hour may have had a forecast already, and the readings since then count.
+        with reading(home) as db:
+            latest = current_forecast(db, settings.site.timezone, now) or issued
     if as_json:
         print(json.dumps(forecast_json(latest, settings, now), indent=2))
     else:
-        Console().print(render_forecast(latest, settings, now))
+        console = Console()
+        with console.capture() as page:
+            console.print(render_forecast(latest, settings, now))
+        print(page.get(), end="")
+        if console.is_terminal and page.get().count("\n") >= console.height:
+            # The answer has scrolled out of sight.
+            console.print("", render_answer(latest, settings, now))
 
 
 def _can_issue(db: Connection, settings: Settings, now: datetime) -> bool:

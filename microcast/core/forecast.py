@@ -57,6 +57,11 @@ class ForecastHour:
     cloud_cover: float | None = None
     """The weather models' rain in the hour before (mm) and their cloud (%). Neither is corrected to the station."""
 
+    @property
+    def estimate(self) -> Estimate:
+        """Of the temperature."""
+        return Estimate(self.temperature, self.low, self.high, self.raw)
+
 
 def period_of(kind: ExtremeKind, day: date, zone: tzinfo) -> Span:
     """The night from 18:00 to 09:00 that ends on `day`, or that day from 06:00 to 21:00. Both ends count."""

@@ -1,5 +1,7 @@
 """Metric values as the owner wants to read them."""
 
+import re
+import textwrap
 from dataclasses import dataclass
 from datetime import datetime, timedelta, tzinfo
 from typing import Literal, NamedTuple, Self
@@ -17,6 +19,7 @@ class Unit(NamedTuple):
     offset: float = 0
 
 
+_NO_BREAK = "\N{NO-BREAK SPACE}"
 _FAHRENHEIT, _FREEZING = from_metric_factors("temperature", "°F")
 
 # Quantity -> its metric and its imperial unit. A difference is one of temperatures.
@@ -25,6 +28,7 @@ _UNITS = {
     "difference": (Unit("°C", 1), Unit("°F", 1, _FAHRENHEIT)),
     "squared_difference": (Unit("°C²", 2), Unit("°F²", 2, _FAHRENHEIT**2)),
     "humidity": (Unit("%", 0), Unit("%", 0)),
+    "cloud_cover": (Unit("%", 0), Unit("%", 0)),
     "pressure": (Unit("hPa", 1), Unit("inHg", 2, *from_metric_factors("pressure", "inHg"))),
     "wind_speed": (Unit("m/s", 1), Unit("mph", 1, *from_metric_factors("wind_speed", "mph"))),
     "solar_radiation": (Unit("W/m²", 0), Unit("W/m²", 0)),
@@ -70,6 +74,21 @@ class Units:
 
     def difference(self, celsius: float, *, digits: int = 1, signed: bool = False) -> str:
         return self.format("difference", celsius, digits=digits, signed=signed)
+
+
+def unbroken(text: str) -> str:
+    """Tie each figure to its unit with a space at which no line breaks."""
+    return re.sub(r"(?<=\d) (?=°|%|[ap]m\b)", _NO_BREAK, text)
+
+
+def wrapped(text: str, width: int) -> str:
+    """Break each line between words only, and keep its indent. A path or an address stays whole, to be copied."""
+
+    def fill(line: str) -> str:
+        indent = line[: len(line) - len(line.lstrip())]
+        return textwrap.fill(line, width, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False)
+
+    return "\n".join(map(fill, unbroken(text).split("\n"))).replace(_NO_BREAK, " ")
 
 
 def ago(age: timedelta) -> str:

@@ -113,16 +113,16 @@ def period(forecast: Forecast, kind: ExtremeKind, on: date, settings: Settings, 
     start, end = period_of(kind, on, settings.site.timezone)
     if end <= now:
         return None
-    coming = [hour for hour in forecast.hours if now < hour.valid_time <= end]
+    hours = [hour for hour in forecast.hours if now - HOUR < hour.valid_time <= end]
     extreme = next((each for each in forecast.extremes if (each.kind, each.date) == (kind, on)), None)
     until = None
     if extreme is None:
         # Forecasts of 0.1.0 have no extremes, so their hours stand in.
-        inside = [hour for hour in coming if hour.valid_time >= start]
+        inside = [hour for hour in hours if hour.valid_time >= start and hour.valid_time > now]
         if forecast.extremes or not inside:
             return None
         hour = (min if kind == "low" else max)(inside, key=lambda hour: hour.temperature)
-        extreme = Extreme(kind, on, hour.valid_time, _estimate(hour))
+        extreme = Extreme(kind, on, hour.valid_time, hour.estimate)
         until = inside[-1].valid_time if inside[-1].valid_time < end - _SETTLED_BEFORE_END else None
     thresholds = settings.alerts.frost_thresholds if kind == "low" else (settings.alerts.heat_above_celsius,)
     is_measured = extreme.whole.value == extreme.measured
@@ -134,12 +134,8 @@ def period(forecast: Forecast, kind: ExtremeKind, on: date, settings: Settings, 
         time=None if is_measured else extreme.time,
         measured=extreme.measured,
         until=until,
-        chances=tuple(_chance(extreme, threshold, coming, start, settings) for threshold in thresholds),
+        chances=tuple(_chance(extreme, threshold, hours, start, settings, now) for threshold in thresholds),
     )
-
-
-def _estimate(hour: ForecastHour) -> Estimate:
-    return Estimate(hour.temperature, hour.low, hour.high, hour.raw)
 
 
 def _clear_of(thresholds: tuple[float, ...], estimate: Estimate, kind: ExtremeKind) -> Estimate:
@@ -154,8 +150,9 @@ def _clear_of(thresholds: tuple[float, ...], estimate: Estimate, kind: ExtremeKi
 
 
 def _chance(
-    extreme: Extreme, threshold: float, coming: list[ForecastHour], start: datetime, settings: Settings
+    extreme: Extreme, threshold: float, hours: list[ForecastHour], start: datetime, settings: Settings, now: datetime
 ) -> Chance:
+    """`hours` run from the one under way, if the forecast has it, to the period's end."""
     sign = -1 if extreme.kind == "low" else 1
     if extreme.measured is not None and sign * (extreme.measured - threshold) > 0:
         return Chance(threshold, 100, "measured", None)
@@ -166,15 +163,15 @@ def _chance(
 
     def has_begun(hour: ForecastHour) -> bool:
         """By the hour that holds half of the period's chance, it is as likely to have begun as to begin later."""
-        below = _estimate(hour).chance_below(threshold)
+        below = hour.estimate.chance_below(threshold)
         return (below if extreme.kind == "low" else 1 - below) >= probability / 2
 
-    begun = [hour.valid_time for hour in coming if has_begun(hour)]
-    first = next((time for time in begun if time >= start), None)
+    begun = [hour.valid_time for hour in hours if has_begun(hour)]
+    first = next((time for time in begun if time >= start and time > now), None)
     while first and first - HOUR in begun:
         first -= HOUR
-    # A spell that is under way before the period begins has no start to come.
-    under_way = first is not None and first < start and first == coming[0].valid_time
+    # A spell that is under way already, or before the period begins, has no start to come.
+    under_way = first is not None and (first <= now or first == hours[0].valid_time < start)
     return Chance(threshold, percent, "likely" if percent >= 50 else "possible", None if under_way else first)
 
 

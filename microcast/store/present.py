@@ -3,8 +3,8 @@
 from dataclasses import replace
 from datetime import datetime, tzinfo
 
-from microcast.core.forecast import Extreme, Forecast, period_of
-from microcast.core.times import to_stored
+from microcast.core.forecast import Extreme, ExtremeKind, Forecast, period_of
+from microcast.core.times import Span, to_stored
 from microcast.store.database import Connection
 from microcast.store.forecasts import latest_forecast
 
@@ -23,12 +23,19 @@ def current_forecast(db: Connection, zone: tzinfo, now: datetime) -> Forecast | 
         if not start <= now < end:
             return extreme
         pick = min if extreme.kind == "low" else max
-        # The temperature's flag is the lowest two bits.
-        [(since,)] = db.execute(
-            f"SELECT {pick.__name__}(temperature) FROM readings WHERE time BETWEEN ? AND ? AND flags & 3 = 0",
-            [to_stored(max(start, forecast.issued_at)), to_stored(now)],
-        ).fetchall()
-        known = [round(each, 2) for each in (extreme.measured, since) if each is not None]
+        since = measured_extreme(db, extreme.kind, Span(max(start, forecast.issued_at), now))
+        known = [each for each in (extreme.measured, since) if each is not None]
         return replace(extreme, measured=pick(known, default=None))
 
     return replace(forecast, extremes=tuple(map(brought_up_to_date, forecast.extremes)))
+
+
+def measured_extreme(db: Connection, kind: ExtremeKind, span: Span) -> float | None:
+    """The lowest, or highest, good temperature of the span. Both ends count."""
+    # The temperature's flag is the lowest two bits.
+    [(found,)] = db.execute(
+        f"SELECT {'min' if kind == 'low' else 'max'}(temperature) FROM readings "
+        "WHERE time BETWEEN ? AND ? AND flags & 3 = 0",
+        [to_stored(span.start), to_stored(span.end)],
+    ).fetchall()
+    return None if found is None else round(float(found), 2)

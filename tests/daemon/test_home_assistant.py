@@ -119,14 +119,15 @@ def trouble(integrations):
 def test_the_entities_show_the_forecast_and_the_skill(home, settings, garden, evening):
     states, _ = entities_at(home, settings, evening)
     assert int(states.pop("sensor.microcast_frost_probability")) > 95
-    assert states.pop("sensor.microcast_summary").startswith("Low -3.0 °C at 06:00")
+    assert states.pop("sensor.microcast_summary").startswith("Tonight until 06:00: low -3.0 °C around 06:00")
     assert states == {
         "binary_sensor.microcast_station": "ON",
         "sensor.microcast_forecast": "8.0",
         "sensor.microcast_low": "-3.0",
         "sensor.microcast_low_at": "2026-04-11T04:00:00Z",
-        "sensor.microcast_high": "8.0",
-        "sensor.microcast_high_at": "2026-04-10T17:00:00Z",
+        "sensor.microcast_high": "-3.0",
+        "sensor.microcast_high_at": "2026-04-11T04:00:00Z",
+        "sensor.microcast_high_today": "8.0",
         "sensor.microcast_skill": "66.7",
         "sensor.microcast_error": "1.0",
         "sensor.microcast_weather_model_error": "3.0",

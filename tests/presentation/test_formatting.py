@@ -15,8 +15,8 @@ from microcast.core.times import HOUR, floor_hour
 from microcast.core.units import to_metric
 from microcast.presentation.charts.plot import Band, Line, Plot
 from microcast.presentation.charts.terminal import Chart
-from microcast.presentation.forecast_text import forecast_json, forecast_sentence, render_forecast, thinned
-from microcast.presentation.formatting import Units
+from microcast.presentation.forecast_text import thinned
+from microcast.presentation.formatting import Units, wrapped
 from tests.support.garden import NOW, forecast_at
 
 ORIGIN = floor_hour(NOW)
@@ -45,12 +45,11 @@ def test_formats():
     assert Units().temperature(math.nan) == percent(math.nan) == "–"
 
 
-def test_the_sentence_speaks_only_of_hours_to_come(settings):
-    cooling, morning = forecast_at(ORIGIN), forecast_at(ORIGIN - 11 * HOUR)
-    assert forecast_sentence(cooling, settings, NOW) == "Low -1.3 °C at 03:00, 2.7 °C colder than ICON-D2; frost 80 %"
-    assert forecast_sentence(morning, settings, morning.issued_at).startswith("High ")
-    assert forecast_sentence(cooling, settings, NOW + 11 * HOUR).startswith("Low 0.3 °C at 06:00")
-    assert forecast_sentence(cooling, settings, NOW + 12 * HOUR) == "This forecast has run out"
+def test_a_line_breaks_neither_a_word_nor_a_figure_from_its_unit():
+    assert (
+        wrapped("  low -2.4 °C at 6 am in /a/long-path/name", 12)
+        == "  low\n  -2.4 °C at\n  6 am in\n  /a/long-path/name"
+    )
 
 
 @pytest.mark.parametrize("most", range(1, 14))
@@ -59,14 +58,6 @@ def test_a_short_table_keeps_the_coldest_hour(most):
     kept = thinned(hours, most)
     assert len(kept) == min(most, 12)
     assert min(hour.temperature for hour in kept) == min(hour.temperature for hour in hours)
-
-
-def test_an_old_forecast_says_so(configure):
-    settings, forecast = configure(site={"name": "<b>[red]=1+1"}), forecast_at(ORIGIN, station_silent=True)
-    text = printed(render_forecast(forecast, settings, NOW + 3 * HOUR))
-    for words in ("<b>[red]=1+1", "is old", "was silent", "LSTM and ridge blend", "Open-Meteo"):
-        assert words in text
-    assert [forecast_json(forecast, settings, now)["stale"] for now in (NOW, NOW + 3 * HOUR)] == [False, True]
 
 
 def test_showing_a_forecast_needs_no_numpy():

@@ -5,12 +5,11 @@ import json
 from microcast.core.job_health import Health, JobHealth, Progress, write_health
 from microcast.daemon.serve.summary import summarise
 from microcast.outlook.stored import Outlook
-from microcast.presentation.forecast_text import forecast_json
+from microcast.presentation.forecast_json import forecast_json
 from microcast.presentation.outlook_text import outlook_json
 from microcast.presentation.report.as_json import render_json
 from microcast.presentation.report.weekly import build_report
-from microcast.store.database import reading
-from microcast.store.forecasts import latest_forecast
+from tests.support.forecasts import AFTERNOON, make_forecast
 from tests.support.garden import NOW
 
 
@@ -18,14 +17,20 @@ def keys(document):
     return " ".join(document)
 
 
-def test_forecast(garden, settings):
-    with reading(garden) as db:
-        document = forecast_json(latest_forecast(db, NOW), settings, NOW)
+def test_forecast(settings):
+    document = forecast_json(make_forecast(), settings, AFTERNOON)
     assert keys(document) == (
-        "site simulated summary origin issued_at weather_model method model_version station_silent stitched "
-        "frost_probability weights hours stale credit"
+        "site simulated summary warnings origin issued_at weather_model companions weather_model_missing "
+        "run_arrived_at method model_version station_silent stitched frost_probability frost_below_celsius tonight "
+        "nights days weights hours uncorrected stale credit"
     )
-    assert keys(document["hours"][0]) == "valid_time temperature low high raw"
+    assert keys(document["hours"][0]) == (
+        "valid_time temperature low high raw humidity humidity_low humidity_high humidity_raw dew_point dew_point_low "
+        "dew_point_high dew_point_raw wind_speed wind_speed_low wind_speed_high wind_speed_raw rain cloud_cover"
+    )
+    assert keys(document["tonight"]) == "date name temperature low high raw time measured until chances"
+    assert keys(document["tonight"]["chances"][0]) == "below_celsius percent risk starts_at"
+    assert keys(document["days"][0]["chances"][0]) == "above_celsius percent risk starts_at"
 
 
 def test_status(garden, microcast):
@@ -39,8 +44,11 @@ def test_status(garden, microcast):
 def test_the_summary_for_mqtt_and_the_endpoint(garden, settings):
     document = summarise(garden, settings, NOW)
     assert keys(document) == "site simulated weather_model station forecast skill credit"
-    assert keys(document["station"]) == "time temperature humidity"
-    assert keys(document["forecast"]) == "issued_at summary method low low_at high high_at frost_percent hourly"
+    assert keys(document["station"]) == "time temperature humidity wind_speed"
+    assert keys(document["forecast"]) == (
+        "issued_at summary warnings method low low_at high high_at high_today frost_percent frost_below_celsius "
+        "tonight hourly daily twice_daily"
+    )
     assert keys(document["forecast"]["hourly"][0]) == "datetime temperature condition"
     assert keys(document["skill"]) == "gain_percent mae weather_model_mae hours verdict"
 

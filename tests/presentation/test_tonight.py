@@ -85,6 +85,10 @@ def test_a_frost_that_lasts_all_day_has_no_start(settings):
     assert answer(settings, weather=daily_cycle(-9, -3)).night.chance.starts_at is None
 
 
+def test_a_frost_that_should_have_begun_has_no_start_to_come(settings):
+    assert tonight(make_forecast(), settings, AFTERNOON + 13 * HOUR).night.chance.starts_at is None
+
+
 def test_twelve_hours_say_where_they_end(settings):
     said = tonight(as_first_release(make_forecast()), settings, AFTERNOON)
     assert said.sentence.startswith("Tonight until 02:00: low -0.5 °C around 02:00")
