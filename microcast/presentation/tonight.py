@@ -20,6 +20,8 @@ _WORTH_NAMING_PERCENT = 5
 _SHOWN_STEP = 0.1
 """Two temperatures this far apart in °C never round to the same figure, in either unit."""
 _MORNING_HOUR = 6
+_UNTIL_NOON = 6 * HOUR
+"""From a day's start. Hours that end sooner say nothing of its high."""
 _SETTLED_BEFORE_END = 2 * HOUR
 """Hours that end this near the end of a night or a day have passed its turning point."""
 
@@ -119,7 +121,7 @@ def period(forecast: Forecast, kind: ExtremeKind, on: date, settings: Settings, 
     if extreme is None:
         # Forecasts of 0.1.0 have no extremes, so their hours stand in.
         inside = [hour for hour in hours if hour.valid_time >= start and hour.valid_time > now]
-        if forecast.extremes or not inside:
+        if forecast.extremes or not inside or (kind == "high" and inside[-1].valid_time < start + _UNTIL_NOON):
             return None
         hour = (min if kind == "low" else max)(inside, key=lambda hour: hour.temperature)
         extreme = Extreme(kind, on, hour.valid_time, hour.estimate)

@@ -6,6 +6,7 @@ import shutil
 import socket
 import subprocess
 from contextlib import ExitStack, contextmanager, suppress
+from operator import itemgetter
 from pathlib import Path
 
 import jinja2
@@ -22,7 +23,9 @@ from microcast.daemon.serve import mqtt
 from microcast.daemon.serve.discovery import discovery_messages
 from microcast.daemon.serve.summary import summarise
 from microcast.store.database import writing
+from microcast.store.forecasts import add_forecasts
 from microcast.store.model_rows import add_model_rows
+from tests.support.forecasts import AFTERNOON, daily_cycle, make_forecast
 
 MOSQUITTO = shutil.which("mosquitto", path=f"{os.environ['PATH']}:/usr/sbin")
 STATE, AVAILABILITY = "microcast/state", "microcast/availability"
@@ -116,7 +119,7 @@ def trouble(integrations):
     return ""
 
 
-def test_the_entities_show_the_forecast_and_the_skill(home, settings, garden, evening):
+def test_the_entities_show_a_twelve_hour_forecast_and_the_skill(home, settings, garden, evening):
     states, _ = entities_at(home, settings, evening)
     assert int(states.pop("sensor.microcast_frost_probability")) > 95
     assert states.pop("sensor.microcast_summary").startswith("Tonight until 06:00: low -3.0 °C around 06:00")
@@ -125,8 +128,8 @@ def test_the_entities_show_the_forecast_and_the_skill(home, settings, garden, ev
         "sensor.microcast_forecast": "8.0",
         "sensor.microcast_low": "-3.0",
         "sensor.microcast_low_at": "2026-04-11T04:00:00Z",
-        "sensor.microcast_high": "-3.0",
-        "sensor.microcast_high_at": "2026-04-11T04:00:00Z",
+        "sensor.microcast_high": "None",
+        "sensor.microcast_high_at": "None",
         "sensor.microcast_high_today": "8.0",
         "sensor.microcast_skill": "66.7",
         "sensor.microcast_error": "1.0",
@@ -142,8 +145,49 @@ def test_a_stale_forecast_and_a_new_home_are_unavailable(home, settings, request
     assert (states["binary_sensor.microcast_station"], states["sensor.microcast_skill"]) == ("OFF", "66.7")
 
 
-def test_the_weather_entity_of_the_docs_renders(home, settings, garden, evening):
-    states, attributes = entities_at(home, settings, evening)
+def store(home, forecast):
+    with writing(home) as db:
+        add_forecasts(db, [forecast])
+
+
+def test_in_the_afternoon_the_sensors_cover_the_coming_night(home, settings):
+    store(home, make_forecast(weather=lambda at: daily_cycle()(at) - 3 * (at > AFTERNOON + 21 * HOUR)))
+    states, attributes = entities_at(home, settings, AFTERNOON)
+    names = ("low", "low_at", "frost_probability", "high", "high_at", "high_today")
+    expected = ["-2.4", "2026-04-11T04:00:00Z", "99", "6.0", "2026-04-11T13:00:00Z", "9.0"]
+    assert [states[f"sensor.microcast_{name}"] for name in names] == expected
+    assert attributes["sensor.microcast_low"]["chances"][0]["starts_at"] == "2026-04-11T00:00:00Z"
+
+
+@pytest.mark.parametrize("hours_on", [0, 1.5])
+def test_one_reply_gives_one_chance_of_frost_and_names_its_threshold(home, configure, free_port, hours_on):
+    settings, now = (
+        configure(alerts={"frost_below_celsius": 3}, api={"enabled": True, "port": free_port}),
+        AFTERNOON + hours_on * HOUR,
+    )
+    store(home, make_forecast(weather=daily_cycle(2.8)))
+    with Integrations(home, settings, lambda: now).running():
+        summary, forecast = (requests.get(f"http://127.0.0.1:{free_port}/{page}").json() for page in ("", "forecast"))
+    assert (summary["forecast"]["frost_percent"], forecast["frost_probability"]) == (61, 0.61)
+    for reply in (summary["forecast"], forecast):
+        assert "low 2.8 °C" in reply["summary"]
+        assert "61 % chance below 3 °C" in reply["summary"]
+        assert (reply["frost_below_celsius"], reply["tonight"]["chances"][0]["percent"]) == (3, 61)
+
+
+def test_the_longest_summary_and_attributes_are_within_home_assistants_limits(home, configure):
+    alerts = {"frost_below_celsius": [2.2, 1.1, -1.1, -2.2, -3.3], "heat_above_celsius": 15.5}
+    settings = configure(alerts=alerts, display={"units": "imperial", "clock": "12h"})
+    store(home, make_forecast(weather=daily_cycle(-5, 17)))
+    states, attributes = entities_at(home, settings, AFTERNOON)
+    assert len(summarise(home, settings, AFTERNOON)["forecast"]["summary"]) > 255
+    assert 200 < len(states["sensor.microcast_summary"]) <= 255
+    assert len(json.dumps(attributes["sensor.microcast_forecast"])) < 16384
+
+
+def weather_entity(home, settings, now):
+    """What the snippet in the docs gives."""
+    states, attributes = entities_at(home, settings, now)
     page = (Path(__file__).parents[2] / "docs/home-assistant.md").read_text(encoding="utf-8")
     snippet = page.split("- weather:")[1].split("```")[0]
     helpers = {
@@ -151,17 +195,46 @@ def test_the_weather_entity_of_the_docs_renders(home, settings, garden, evening)
         "has_value": lambda entity: states[entity] != "unavailable",
     }
     fields = re.findall(r'(\w+): "(\{\{.*\}\})"', snippet)
-    shown = {key: templates.compile_expression(text[2:-2], undefined_to_none=False)(**helpers) for key, text in fields}
-    hourly = shown.pop("forecast_hourly")
+    return {key: templates.compile_expression(text[2:-2], undefined_to_none=False)(**helpers) for key, text in fields}
+
+
+def test_the_weather_entity_takes_its_sky_from_the_model_where_the_forecast_has_none(home, settings, garden, evening):
+    shown = weather_entity(home, settings, evening)
+    hourly = shown["forecast_hourly"]
     assert hourly[0] == {"datetime": "2026-04-10T17:00:00Z", "temperature": 8, "condition": "rainy"}
     assert [hourly[index]["condition"] for index in (1, 5, 11)] == ["cloudy", "partlycloudy", "clear-night"]
-    assert shown == {
+    assert {key: value for key, value in shown.items() if not key.startswith("forecast_")} == {
         "availability": True,
         "condition": "rainy",
         "temperature": 9.5,
         "humidity": 70,
+        "wind_speed": None,
         "attribution": settings.credit,
     }
+
+
+def test_the_weather_entity_has_48_hours_and_each_days_low_and_high(home, settings, measure):
+    store(home, make_forecast())
+    measure(lambda _: 1.5, AFTERNOON - 8 * HOUR)
+    shown = weather_entity(home, settings, AFTERNOON)
+    assert len(shown["forecast_hourly"]) == 48
+    assert shown["forecast_hourly"][29] == {
+        "datetime": "2026-04-11T18:00:00Z",
+        "temperature": 6.2,
+        "condition": "rainy",
+        "humidity": 58,
+        "dew_point": -1.6,
+        "wind_speed": 1.5,
+        "precipitation": 0.6,
+        "cloud_coverage": 95,
+    }
+    assert list(map(itemgetter("datetime", "temperature", "templow", "condition"), shown["forecast_daily"])) == [
+        ("2026-04-10T10:00:00Z", 9, 1.5, "sunny"),
+        ("2026-04-11T10:00:00Z", 9, -2.4, "rainy"),
+        ("2026-04-12T10:00:00Z", None, -2.4, "sunny"),
+    ]
+    halves = [(half["is_daytime"], half["temperature"], half["condition"]) for half in shown["forecast_twice_daily"]]
+    assert halves == [(True, 9, "sunny"), (False, -2.4, "clear-night"), (True, 9, "rainy"), (False, -2.4, "rainy")]
 
 
 def test_it_outlives_restarts_of_the_broker_and_of_home_assistant(

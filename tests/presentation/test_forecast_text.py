@@ -25,7 +25,7 @@ def test_the_answer_comes_first_and_then_the_nights_and_48_hours(settings):
     assert "Humidity point Wind Rain* Cloud*" in text
     assert "20:00 6.2 5.2 to 7.2 8.2 58 -1.6 1.5 0.6 95" in text
     assert "uncorrected" in text
-    assert len(re.findall(r"\d\d:00 \S+ \S+ to", text)) == 48
+    assert len(re.findall(r"\d\d:00 [-\d.]+ \S+ to", text)) == 48
 
 
 @pytest.mark.parametrize("model", ["metno_nordic", "dmi_harmonie_arome_europe"])
