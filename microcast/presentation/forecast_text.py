@@ -15,6 +15,7 @@ from microcast.core.forecast import COVERAGE, Forecast, ForecastHour
 from microcast.core.staleness import forecast_is_old
 from microcast.core.text import percent
 from microcast.core.times import HOUR
+from microcast.core.weather_models import listed
 from microcast.presentation.charts.palette import TERMINAL, Palette
 from microcast.presentation.formatting import Clock, Units, ago, wrapped
 from microcast.presentation.tonight import Period, Risk, periods, tonight
@@ -68,7 +69,7 @@ def forecast_warnings(forecast: Forecast, settings: Settings, now: datetime, *, 
     if forecast.run_arrived_at and forecast.issued_at - forecast.run_arrived_at > RUN_OLD_AFTER:
         found.append((f"It rests on an old weather model run, from {ago(now - forecast.run_arrived_at)}.", "doctor"))
     if forecast.reference_missing:
-        others = ", ".join(map(settings.label_of, forecast.companions))
+        others = listed(map(settings.label_of, forecast.companions))
         missing = settings.label_of(forecast.weather_model)
         found.append((f"This goes on from {others} alone, since {missing} was missing.", "doctor"))
     if forecast.station_silent:

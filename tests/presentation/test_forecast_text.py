@@ -57,7 +57,7 @@ def test_it_is_shown_under_its_own_models_name_and_credit(configure):
     [
         (make_forecast(), 3, "This forecast is old: issued 3 h ago."),
         (make_forecast(run_arrived_at=AFTERNOON - 34 * HOUR), 0, "old weather model run, from 34 h ago."),
-        (without_reference(make_forecast()), 0, "from IFS, AROME alone, since ICON-D2 was missing."),
+        (without_reference(make_forecast()), 0, "from IFS and AROME alone, since ICON-D2 was missing."),
         (make_forecast(silent=True), 0, "The station was silent"),
     ],
 )
