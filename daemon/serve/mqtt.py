@@ -2,7 +2,6 @@
 
 import json
 import logging
-import ssl
 import sys
 import threading
 import time
@@ -11,11 +10,11 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from paho.mqtt.client import Client, MQTTMessageInfo
-from paho.mqtt.enums import CallbackAPIVersion
 from paho.mqtt.reasoncodes import ReasonCode
 
 from microcast.config import Settings
-from microcast.core.errors import ConfigError, MicrocastError, ServiceError
+from microcast.core.errors import MicrocastError
+from microcast.operations.broker import address_of, broker_error, new_client, refused, unreachable
 
 from .discovery import availability_topic, discovery_messages, state_topic
 
@@ -33,7 +32,6 @@ class Publisher:
         self, settings: Settings, summary: Callable[[], dict[str, Any]], report: Callable[[MicrocastError | None], None]
     ) -> None:
         self._settings, self._summary, self._report = settings, summary, report
-        self._broker = (settings.mqtt.host, settings.mqtt.port or (8883 if settings.mqtt.tls else 1883))
         self._wake, self._resend, self._stopped = threading.Event(), threading.Event(), threading.Event()
         self._sent: dict[str, str] = {}
         self._publish_lock = threading.Lock()
@@ -42,7 +40,7 @@ class Publisher:
 
     @contextmanager
     def running(self) -> Iterator[None]:
-        self._client.connect_async(*self._broker)
+        self._client.connect_async(*address_of(self._settings.mqtt))
         self._client.loop_start()
         threading.Thread(target=self._keep_publishing, name="mqtt", daemon=True).start()
         try:
@@ -60,20 +58,11 @@ class Publisher:
     def _new_client(self) -> Client:
         mqtt = self._settings.mqtt
         # With the same id, a new connection replaces a dead one at once, whose will would otherwise come after it.
-        client = Client(CallbackAPIVersion.VERSION2, client_id=f"microcast-{mqtt.name}")
-        if mqtt.username:
-            client.username_pw_set(mqtt.username, mqtt.password.get_secret_value() or None)
-        if mqtt.tls:
-            try:
-                client.tls_set_context(ssl.create_default_context(cafile=mqtt.ca_file))
-            except OSError:
-                raise ConfigError(
-                    f"{mqtt.ca_file} is not a readable PEM certificate.", "Correct [mqtt] ca_file."
-                ) from None
+        client = new_client(mqtt, f"microcast-{mqtt.name}")
         client.will_set(availability_topic(self._settings), "offline", qos=1, retain=True)
         client.reconnect_delay_set(1, 60)
         client.on_connect = lambda _client, _data, _flags, reason, _properties: self._connected(reason)
-        client.on_connect_fail = lambda *_: self._failed(f"could not be reached ({sys.exception()})", "host and port")
+        client.on_connect_fail = lambda *_: self._report(unreachable(mqtt, sys.exception()))
         client.on_disconnect = lambda *_: self._disconnected()
         client.on_message = lambda _client, _data, message: self._resend_all() if message.payload == b"online" else None
         return client
@@ -81,7 +70,7 @@ class Publisher:
     def _connected(self, reason: ReasonCode) -> None:
         self._refused = reason.is_failure
         if reason.is_failure:
-            self._failed(f"refused the connection ({reason})", "username and password")
+            self._report(refused(self._settings.mqtt, reason))
             return
         self._report(None)
         # Home Assistant says "online" here when it starts.
@@ -90,11 +79,8 @@ class Publisher:
 
     def _disconnected(self) -> None:
         if not self._stopped.is_set() and not self._refused:
-            self._failed("closed the connection", "port, and that no other installation has the same name")
-
-    def _failed(self, how: str, keys: str) -> None:
-        host, port = self._broker
-        self._report(ServiceError(f"The MQTT broker at {host}:{port} {how}.", f"Check [mqtt] tls, {keys}."))
+            keys = "port, and that no other installation has the same name"
+            self._report(broker_error(self._settings.mqtt, "closed the connection", keys))
 
     def _resend_all(self) -> None:
         """A restarted broker may have lost what it retained."""

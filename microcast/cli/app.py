@@ -11,6 +11,7 @@ import typer
 from typer.core import TyperCommand, TyperGroup
 
 from microcast.core.errors import MicrocastError
+from microcast.core.text import fitted
 
 # Name -> the module in this package whose `app` is the command, and its line in `--help`.
 COMMANDS = {
@@ -95,7 +96,7 @@ def main() -> None:
     try:
         app(prog_name="microcast")
     except MicrocastError as error:
-        sys.exit(f"{error.cause}\n{error.remedy}".strip())
+        sys.exit(fitted(f"{error.cause}\n{error.remedy}".strip(), sys.stderr))
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
         sys.exit(f"{place}{error.strerror or error}.\nCheck the path, its permissions and the free disk space.")

@@ -27,14 +27,15 @@ def init(
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Ask nothing, and start nothing.")] = False,
     force: Annotated[bool, typer.Option("--force", help="Replace an existing config, keeping a copy.")] = False,
 ) -> None:
-    """Set up the place and the station. Whatever no option settles is asked for."""
+    """Set up the station, the place and the warnings. Whatever no option settles is asked for."""
+    from microcast.operations.setup.prompts import confirm
     from microcast.operations.setup.saving import InitOptions, set_up_without_questions
 
     home = Home.locate()
     site = {"name": name, "latitude": latitude, "longitude": longitude, "elevation": elevation, "timezone": timezone}
     given = InitOptions({key: value for key, value in site.items() if value is not None}, model, source)
     exists = f"There is a config at {home.config} already."
-    if home.config.exists() and not force and (yes or not typer.confirm(f"{exists} Set up place and station anew?")):
+    if home.config.exists() and not force and (yes or not confirm(f"{exists} Set it up anew?", False)):
         raise ConfigError(f"{exists} It was left as it is.", "Edit it, or replace it with `microcast init --force`.")
     if yes:
         set_up_without_questions(home, given)

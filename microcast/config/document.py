@@ -15,6 +15,10 @@ _HEADING = """\
 # microcast's settings. A key that is commented out shows its default, or an example where it has none.
 # The variable MICROCAST_SECTION__KEY overrides a key, as in MICROCAST_DISPLAY__UNITS=imperial.
 """
+_FIRST_RARE_TABLE = "forecast"
+_RARE_HEADING = (
+    "#### Few owners need what follows: it sets how forecasts are made, and the defaults suit most stations.\n"
+)
 
 
 def render(tables: Mapping[str, Mapping[str, Any]]) -> str:
@@ -22,6 +26,7 @@ def render(tables: Mapping[str, Mapping[str, Any]]) -> str:
     lines = [_HEADING]
     for name, field in Settings.model_fields.items():
         section = cast(type[Section], field.annotation)
+        lines += [_RARE_HEADING] * (name == _FIRST_RARE_TABLE)
         lines += _table(name, section.__doc__, section, tables.get(name, {}))
     return "\n".join(lines)
 

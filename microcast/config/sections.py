@@ -58,6 +58,9 @@ class DisplaySettings(Section):
         "auto", description="m/s, km/h, mph or knots. auto is m/s with metric units and mph with imperial ones."
     )
     clock: Literal["24h", "12h"] = Field("24h", description="24h writes 18:00, and 12h writes 6 pm.")
+    pressure: Literal["as-sent", "sea-level"] = Field(
+        "as-sent", description="The present pressure: as-sent by the station, or at sea-level, as in weather reports."
+    )
     theme: Literal["dark", "light"] = Field("dark", description="The app's colours: dark or light.")
 
 
@@ -101,10 +104,10 @@ class MqttSettings(Section):
 
 
 class ApiSettings(Section):
-    """A read-only JSON endpoint."""
+    """The page for a phone, at /today, and the forecast as JSON. Nothing can be changed through them."""
 
-    enabled: bool = Field(False, description="Serve it while the daemon runs.")
-    host: str = Field("127.0.0.1", min_length=1, description="0.0.0.0 opens it to your network, with no password.")
+    enabled: bool = Field(False, description="Serve them while the daemon runs.")
+    host: str = Field("127.0.0.1", min_length=1, description="0.0.0.0 opens them to your network, with no password.")
     port: int = Field(8642, ge=1, le=65535, description="The port to listen on.")
 
 

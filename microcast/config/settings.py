@@ -30,17 +30,18 @@ class Settings(BaseSettings):
         env_prefix="MICROCAST_", env_nested_delimiter="__", extra="forbid", frozen=True, hide_input_in_errors=True
     )
 
+    # config.toml lists them in this order, with those that owners change first.
     site: SiteSettings
+    alerts: AlertsSettings = Field({}, validate_default=True)
+    display: DisplaySettings = Field({}, validate_default=True)
+    api: ApiSettings = Field({}, validate_default=True)
+    mqtt: MqttSettings = Field({}, validate_default=True)
     station: StationSettings = Field({}, validate_default=True)
+    backup: BackupSettings = Field({}, validate_default=True)
     forecast: ForecastSettings = Field({}, validate_default=True)
     training: TrainingSettings = Field({}, validate_default=True)
-    maximus: MaximusSettings = Field({}, validate_default=True)
     outlook: OutlookSettings = Field({}, validate_default=True)
-    display: DisplaySettings = Field({}, validate_default=True)
-    alerts: AlertsSettings = Field({}, validate_default=True)
-    mqtt: MqttSettings = Field({}, validate_default=True)
-    api: ApiSettings = Field({}, validate_default=True)
-    backup: BackupSettings = Field({}, validate_default=True)
+    maximus: MaximusSettings = Field({}, validate_default=True)
 
     @classmethod
     def settings_customise_sources(

@@ -13,11 +13,11 @@ from rich.text import Text
 from microcast.config import Settings
 from microcast.core.forecast import COVERAGE, Forecast, ForecastHour
 from microcast.core.staleness import forecast_is_old
-from microcast.core.text import percent
+from microcast.core.text import percent, wrapped
 from microcast.core.times import HOUR
 from microcast.core.weather_models import listed
 from microcast.presentation.charts.palette import TERMINAL, Palette
-from microcast.presentation.formatting import Clock, Units, ago, wrapped
+from microcast.presentation.formatting import Clock, Units, ago
 from microcast.presentation.tonight import Period, Risk, periods, tonight
 
 RUN_OLD_AFTER = 12 * HOUR

@@ -1,7 +1,5 @@
 """Metric values as the owner wants to read them."""
 
-import re
-import textwrap
 from dataclasses import dataclass
 from datetime import datetime, timedelta, tzinfo
 from typing import Literal, NamedTuple, Self
@@ -19,7 +17,6 @@ class Unit(NamedTuple):
     offset: float = 0
 
 
-_NO_BREAK = "\N{NO-BREAK SPACE}"
 _FAHRENHEIT, _FREEZING = from_metric_factors("temperature", "°F")
 
 # Quantity -> its metric and its imperial unit. A difference is one of temperatures.
@@ -74,21 +71,6 @@ class Units:
 
     def difference(self, celsius: float, *, digits: int = 1, signed: bool = False) -> str:
         return self.format("difference", celsius, digits=digits, signed=signed)
-
-
-def unbroken(text: str) -> str:
-    """Tie each figure to its unit with a space at which no line breaks."""
-    return re.sub(r"(?<=\d) (?=°|%|[ap]m\b)", _NO_BREAK, text)
-
-
-def wrapped(text: str, width: int) -> str:
-    """Break each line between words only, and keep its indent. A path or an address stays whole, to be copied."""
-
-    def fill(line: str) -> str:
-        indent = line[: len(line) - len(line.lstrip())]
-        return textwrap.fill(line, width, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False)
-
-    return "\n".join(map(fill, unbroken(text).split("\n"))).replace(_NO_BREAK, " ")
 
 
 def ago(age: timedelta) -> str:

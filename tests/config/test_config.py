@@ -26,6 +26,11 @@ def test_every_line_of_the_example_is_valid_once_uncommented():
         assert all(setting.description for setting in field.annotation.model_fields.values())
 
 
+def test_the_settings_that_owners_change_come_first():
+    common = EXAMPLE.partition("Few owners need")[0]
+    assert list(tomllib.loads(common)) == ["site", "alerts", "display", "api", "mqtt", "station", "backup"]
+
+
 def test_an_owners_text_survives_being_written():
     name = 'a "b"\n[mqtt]\\ #<c>'
     assert tomllib.loads(render({"site": SITE | {"name": name}}))["site"]["name"] == name

@@ -1,11 +1,8 @@
-import getpass
 import json
-import os
 import re
-import shutil
 import socket
 import subprocess
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from operator import itemgetter
 from pathlib import Path
 
@@ -27,7 +24,6 @@ from microcast.store.forecasts import add_forecasts
 from microcast.store.model_rows import add_model_rows
 from tests.support.forecasts import AFTERNOON, daily_cycle, make_forecast
 
-MOSQUITTO = shutil.which("mosquitto", path=f"{os.environ['PATH']}:/usr/sbin")
 STATE, AVAILABILITY = "microcast/state", "microcast/availability"
 templates = jinja2.Environment(undefined=jinja2.StrictUndefined)
 
@@ -42,30 +38,6 @@ def garden(home, issue, measure, evening):
     sky = {"temperature_2m": np.zeros(13), "cloud_cover": np.linspace(100, 0, 13), "precipitation": np.eye(13)[1]}
     with writing(home) as db:
         add_model_rows(db, ModelRows("icon_d2", run, run, Series(times, sky)))
-
-
-@pytest.fixture
-def broker(tmp_path, free_port, eventually):
-    """A real Mosquitto that keeps nothing across a restart."""
-    if not MOSQUITTO:
-        pytest.skip("mosquitto is not installed")
-
-    def is_listening():
-        with suppress(OSError), socket.create_connection(("127.0.0.1", free_port)):
-            return True
-
-    @contextmanager
-    def run(options="allow_anonymous true"):
-        config = tmp_path / "mosquitto.conf"
-        config.write_text(f"user {getpass.getuser()}\nlistener {free_port} 127.0.0.1\n{options}\n")
-        with subprocess.Popen([MOSQUITTO, "-c", config], stderr=subprocess.DEVNULL) as process:
-            try:
-                eventually(is_listening)
-                yield
-            finally:
-                process.kill()
-
-    return run
 
 
 @contextmanager

@@ -1,19 +1,34 @@
+import json
+import subprocess
+from types import SimpleNamespace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from typer.testing import CliRunner
+from werkzeug import Response
 
 from microcast.cli.init import app
 from microcast.config import load_settings
 from microcast.core.errors import ConfigError
-from microcast.operations.setup import interview
+from microcast.core.text import fitted
+from microcast.operations.delivery import send_test_message
+from microcast.operations.setup import interview, prompts
+from microcast.operations.setup.alerts import read_thresholds
+from microcast.operations.setup.display import describe_display
 from microcast.operations.setup.place import read_elevation, read_position, read_zone
+from microcast.presentation.formatting import Units
 from tests.support.station_services import KEY, MAC, SECOND_KEY, SERVICES, celsius, newest, open_meteo
 
 PLACE = ["--latitude=46.07", "--longitude=-11.13", "--elevation=200", "--timezone=Europe/Rome"]
 SILENT = [*PLACE, "--model=icon_eu", "--source=none", "--yes"]
-DECLINE = ["", "n", "n"]
-"""Celsius, no service and no backfill."""
+USUAL = ["", "y"]
+"""The name and the units that are offered."""
+NO_EXTRAS = ["0", "Nowhere", "n", "Nobody"]
+"""Frost, and no warnings, Home Assistant or page."""
+DECLINE = [*USUAL, *NO_EXTRAS, "n", "n"]
+"""And no service and no backfill."""
+FILES = [*PLACE[:1], "--longitude=11.13", *PLACE[2:], "--source=none"]
 
 
 @pytest.fixture
@@ -22,9 +37,10 @@ def init(home, server, clock, monkeypatch):
     monkeypatch.setenv("MICROCAST_FORECAST__BASE_URL", server.url)
     monkeypatch.setenv("MICROCAST_STATION__BASE_URL", server.url)
 
-    def run(*answers, options=(), service="licor"):
+    def run(*answers, options=(), service="licor", notifier=None):
         weather = ("/v1/search", "/v1/elevation", "/v1/forecast")
-        server.answer = lambda request: (open_meteo if request.path in weather else SERVICES[service].answer)(request)
+        others = notifier or SERVICES[service].answer
+        server.answer = lambda request: (open_meteo if request.path in weather else others)(request)
         return CliRunner().invoke(app, options, input="".join(f"{answer}\n" for answer in answers))
 
     run.commands = []
@@ -79,14 +95,14 @@ def test_config_is_replaced_only_on_request_and_keeps_its_other_sections(init, c
 
 def test_wrong_key_then_device_and_place_from_the_account(init, home):
     keys = [SECOND_KEY, "wrong-key", "", SECOND_KEY, f'"{KEY}" ']
-    result = init("ecowitt", *keys, "y", "", "", "F", "", service="ecowitt")
+    result = init("ecowitt", *keys, "y", "", "", "", "n", "F", "", "", "", *NO_EXTRAS, "y", service="ecowitt")
     assert "rejected the API key" in result.output
     assert f"It reads {celsius(newest()):.1f} °C" in result.output
     settings = load_settings(home)
     assert (settings.station.device, settings.station.api_key.get_secret_value()) == (MAC, KEY)
     site = settings.site
     assert (site.latitude, site.longitude, site.elevation, site.timezone.key) == (46.6, 15.88, 291, "Europe/Ljubljana")
-    assert settings.display.units == "imperial"
+    assert (settings.display.units, settings.display.wind, settings.display.clock) == ("imperial", "mph", "24h")
     assert init.commands == [("daemon", "install")]
 
 
@@ -106,7 +122,7 @@ def test_outside_icon_d2_the_best_model_is_chosen(init, home):
 
 
 def test_public_station_becomes_the_site(init, home):
-    init("nearest", "53, 8", "", "Berlin", "", "", "n", "y", service="brightsky")
+    init("nearest", "53, 8", "", "Berlin", "", *USUAL, *NO_EXTRAS, "n", "y", service="brightsky")
     assert init.commands == [("backfill",)]
     settings = load_settings(home)
     assert (settings.station.device, settings.site.name, settings.site.latitude) == ("00044", "Near", 52.9)
@@ -123,6 +139,100 @@ def test_push_explains_the_console(init, home, listen):
     assert "should be HOST:PORT" in result.output
     assert "/data/report/" in result.output
     assert load_settings(home).station.listen == listen
+
+
+@pytest.mark.parametrize(
+    ("zone", "shown"),
+    [
+        ("America/Chicago", "°F, mph, sea-level pressure and times such as 6 pm"),
+        ("US/Pacific", "°F, mph, sea-level pressure and times such as 6 pm"),
+        ("America/Toronto", "°C, km/h, sea-level pressure and times such as 6 pm"),
+        ("Europe/Ljubljana", "°C, km/h, sea-level pressure and times such as 18:00"),
+        ("Europe/London", "°C, mph, sea-level pressure and times such as 18:00"),
+        ("Europe/Oslo", "°C, m/s, sea-level pressure and times such as 18:00"),
+        ("UTC", "°C, m/s and times such as 18:00"),
+    ],
+)
+def test_units_and_clock_come_from_the_place(init, home, zone, shown):
+    assert shown in init(options=[*SILENT, f"--timezone={zone}"]).output
+    assert describe_display(load_settings(home).display.model_dump()) == shown
+
+
+def test_it_ends_with_warnings_that_have_been_tested(init, home, server):
+    messages = []
+
+    def ntfy(request):
+        messages.append(json.loads(request.data))
+        return {} if len(messages) > 1 else Response(status=503)
+
+    alerts = ["100", "36, 32 28", "ntfy", server.url, "", "Send it again", "y", "95"]
+    options = [*FILES, "--timezone=America/Chicago"]
+    result = init("Orchard", "y", *alerts, "n", "Anyone", "y", options=options, notifier=ntfy)
+    assert all(text in result.output for text in ("at which plants freeze, in °F", "status 503", ":8642/today"))
+    settings = load_settings(home)
+    assert (settings.alerts.frost_thresholds, settings.alerts.heat_above_celsius) == ((2.22, 0, -2.22), 35)
+    assert (settings.api.enabled, settings.api.host, init.commands) == (True, "0.0.0.0", [("daemon", "install")])
+    assert messages[-1]["title"] == "Test from microcast at Orchard"
+    assert messages[-1]["topic"] in result.output
+    assert [receipt.failure for receipt in send_test_message(settings.alerts.urls, "")] == [""]
+    assert messages[-1]["topic"] == messages[0]["topic"]
+
+
+def test_a_warning_that_never_arrives_can_be_left_out_and_the_page_stays_on_loopback(init, home, server):
+    url = server.url.replace("http", "json")
+    alerts = ["0", "another service", "no address", url, "n", "another way", "Nowhere"]
+    result = init(*USUAL, *alerts, "n", "", "n", options=FILES, notifier=lambda _: {})
+    assert "no warning is sent until it runs" in result.output
+    settings = load_settings(home)
+    assert (settings.alerts.urls, settings.api.enabled, settings.api.host) == ((), True, "127.0.0.1")
+
+
+def test_setting_up_anew_offers_to_keep_what_is_there(init, home, configure, server):
+    alerts = {"urls": [server.url.replace("http", "json")], "frost_below_celsius": [3, -1.5]}
+    before = configure(alerts=alerts, mqtt={"host": "127.0.0.1"}, display={"units": "imperial"})
+    assert init(*USUAL, "", "y", "y", "Nobody", "n", options=[*FILES, "--force"]).exit_code == 0
+    after = load_settings(home)
+    assert (after.alerts, after.mqtt, after.display) == (before.alerts, before.mqtt, before.display)
+
+
+def test_the_brokers_login_is_tried(init, home, broker, free_port, tmp_path):
+    passwords, address = tmp_path / "passwords", f"127.0.0.1:{free_port}"
+    subprocess.run(["mosquitto_passwd", "-c", "-b", passwords, "me", "hunter2"], check=True, capture_output=True)
+    with broker(f"password_file {passwords}"):
+        login = ["y", address, "me", "hunter3", "again", address, "me", "hunter2"]
+        result = init(*USUAL, "0", "Nowhere", *login, "Nobody", "n", options=FILES)
+    assert "refused the connection (Not authorized)" in result.output
+    assert "Connected." in result.output
+    mqtt = load_settings(home).mqtt
+    assert (mqtt.host, mqtt.port, mqtt.password.get_secret_value()) == ("127.0.0.1", free_port, "hunter2")
+    result = init(*USUAL, "0", "Nowhere", "n", "y", address, "", "Leave", "Nobody", "n", options=[*FILES, "--force"])
+    assert "could not be reached" in result.output
+    assert load_settings(home).mqtt.host == ""
+
+
+def test_no_line_is_left_for_the_terminal_to_break(init, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "60")
+    monkeypatch.setattr(
+        prompts, "fitted", lambda text, _, spare=0: fitted(text, SimpleNamespace(isatty=lambda: True), spare)
+    )
+    keys = [SECOND_KEY, KEY, "y", "", ""]
+    result = init("ecowitt", *keys, *DECLINE, service="ecowitt")
+    assert result.exit_code == 0
+    assert [
+        line for line in result.output.splitlines() if len(line.partition("]: ")[0]) > 60 and " " in line.strip()
+    ] == []
+
+
+@given(st.lists(st.integers(-40, 59), min_size=1, max_size=5), st.sampled_from([", ", " ", "; ", " °F, "]))
+def test_thresholds_are_shown_as_they_were_typed(typed, separator):
+    celsius = read_thresholds(separator.join(map(str, typed)), "°F", "frost_below_celsius")
+    assert [Units("imperial").threshold(each) for each in celsius] == [f"{each} °F" for each in typed]
+
+
+@pytest.mark.parametrize("text", ["2,5", "3,0,-2", "32", "0-3", "cold", "", "1 2 3 4 5 6"])
+def test_an_unclear_threshold_is_asked_again(text):
+    with pytest.raises(ValueError, match=r"Write|Type"):
+        read_thresholds(text, "°C", "frost_below_celsius")
 
 
 @pytest.mark.parametrize(

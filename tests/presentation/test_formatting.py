@@ -10,13 +10,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rich.console import Console
 
-from microcast.core.text import percent
+from microcast.core.text import percent, wrapped
 from microcast.core.times import HOUR, floor_hour
 from microcast.core.units import to_metric
 from microcast.presentation.charts.plot import Band, Line, Plot
 from microcast.presentation.charts.terminal import Chart
 from microcast.presentation.forecast_text import thinned
-from microcast.presentation.formatting import Units, wrapped
+from microcast.presentation.formatting import Units
 from tests.support.garden import NOW, forecast_at
 
 ORIGIN = floor_hour(NOW)

@@ -1,8 +1,12 @@
+import getpass
+import os
+import shutil
 import socket
 import subprocess
 import sys
 import textwrap
 import time
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 
 import pytest
@@ -14,6 +18,7 @@ from microcast.store.database import writing
 from microcast.store.forecasts import add_forecasts
 from microcast.store.readings import add_readings
 
+MOSQUITTO = shutil.which("mosquitto", path=f"{os.environ['PATH']}:/usr/sbin")
 PRELUDE = """
 import os, sys, time, duckdb
 from microcast.core.home import Home
@@ -57,6 +62,30 @@ def eventually():
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return probe.getsockname()[1]
+
+
+@pytest.fixture
+def broker(tmp_path, free_port, eventually):
+    """A real Mosquitto that keeps nothing across a restart."""
+    if not MOSQUITTO:
+        pytest.skip("mosquitto is not installed")
+
+    def is_listening():
+        with suppress(OSError), socket.create_connection(("127.0.0.1", free_port)):
+            return True
+
+    @contextmanager
+    def run(options="allow_anonymous true"):
+        config = tmp_path / "mosquitto.conf"
+        config.write_text(f"user {getpass.getuser()}\nlistener {free_port} 127.0.0.1\n{options}\n")
+        with subprocess.Popen([MOSQUITTO, "-c", config], stderr=subprocess.DEVNULL) as process:
+            try:
+                eventually(is_listening)
+                yield
+            finally:
+                process.kill()
+
+    return run
 
 
 @pytest.fixture

@@ -3,16 +3,17 @@
 import subprocess
 import sys
 
-import typer
-
 from microcast.config import Settings
 from microcast.config.settings import parse_settings
 from microcast.core.home import Home
 from microcast.core.job_health import is_running
 from microcast.core.station_sources import SOURCES
-from microcast.operations.setup.place import ask_site, describe, position_of
-from microcast.operations.setup.prompts import ask, say
-from microcast.operations.setup.saving import InitOptions, Table, first_draft, save, with_best_model
+from microcast.operations.setup.alerts import ask_alerts
+from microcast.operations.setup.display import ask_display
+from microcast.operations.setup.place import ask_name, ask_site, describe, position_of
+from microcast.operations.setup.prompts import Table, confirm, say
+from microcast.operations.setup.publishing import ask_mqtt, ask_page, page_address
+from microcast.operations.setup.saving import InitOptions, first_draft, offered_display, save, with_best_model
 from microcast.operations.setup.station import ask_source, connect, console_steps
 
 
@@ -23,11 +24,14 @@ def interview(home: Home, given: InitOptions) -> None:
     while not (answers := _station_and_site(source, given, tables, home)):
         source = ask_source()
     tables |= answers
-    display = tables.get("display", {})
-    units = ask("Show temperatures in C or F", _read_units, "F" if display.get("units") == "imperial" else "C")
-    tables["display"] = display | {"units": units}
+    if "name" not in given.site:
+        tables["site"]["name"] = ask_name(parse_settings(tables).site.name)
+    tables["display"] = ask_display(offered_display(tables))
+    tables = tables if given.model else with_best_model(tables)
+    present = parse_settings(tables)
+    changes = {"alerts": ask_alerts(present), "mqtt": ask_mqtt(present.mqtt), "api": ask_page(present.api)}
     say()
-    _offer_start(home, save(home, tables if given.model else with_best_model(tables)))
+    _offer_start(home, save(home, tables | {name: tables.get(name, {}) | keys for name, keys in changes.items()}))
 
 
 def _station_and_site(source: str, given: InitOptions, tables: Table, home: Home) -> Table | None:
@@ -44,31 +48,32 @@ def _station_and_site(source: str, given: InitOptions, tables: Table, home: Home
     return {"site": site, "station": station}
 
 
-def _read_units(answer: str) -> str:
-    try:
-        return {"c": "metric", "m": "metric", "f": "imperial", "i": "imperial"}[answer.lstrip("°")[:1].lower()]
-    except KeyError:
-        raise ValueError("Type C or F.") from None
-
-
 def _offer_start(home: Home, settings: Settings) -> None:
     if settings.station.source == "push":
         say(f"\n{console_steps(settings.station.listen)}")
     say()
     if is_running(home):
         say("The daemon is running, and takes up the new config by itself.")
-    elif typer.confirm("Run microcast in the background, now and at every boot?", True) and _run("daemon", "install"):
+    elif confirm("Run microcast in the background, now and at every boot?", True) and _run("daemon", "install"):
         say("It fetches past readings and forecasts by itself, and learns from them.")
     else:
+        say("No forecast is made and no warning is sent until it runs.")
         say("`microcast daemon start` runs it until the next boot.")
         has_history = bool(SOURCES[settings.station.source].station)
-        if has_history and typer.confirm(
+        if has_history and confirm(
             "Fetch past readings and forecasts now? It takes minutes; Ctrl-C loses nothing.", True
         ):
             _run("backfill")
+    if settings.api.enabled:
+        say(f"\nWhile it runs, the page is at {page_address(settings.api)}")
     say("\nBring logged files with `microcast import FILE`, and see the forecast with `microcast tui`.")
 
 
 def _run(*words: str) -> bool:
     """Run a command in the owner's terminal. It cannot be called directly, since the core never imports the daemon."""
-    return subprocess.run([sys.executable, "-m", "microcast", *words], check=False).returncode == 0
+    command = [sys.executable, "-m", "microcast", *words]
+    if words == ("backfill",):  # It shows its progress as it goes.
+        return subprocess.run(command, check=False).returncode == 0
+    done = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
+    say(done.stdout.rstrip())
+    return done.returncode == 0

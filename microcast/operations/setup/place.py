@@ -6,13 +6,10 @@ from difflib import get_close_matches
 from pathlib import Path
 from zoneinfo import available_timezones
 
-import typer
-
 from microcast.core.errors import ServiceError
 from microcast.ingest import openmeteo
 from microcast.ingest.stations.station import Device
-from microcast.operations.setup.prompts import ask, choose, say
-from microcast.operations.setup.saving import Table
+from microcast.operations.setup.prompts import Table, ask, choose, confirm, say
 
 _NUMBER = r"\d+(?:[.,]\d+)?"
 _ANGLE = rf"""(-?)({_NUMBER})\s*(?:°\s*(?:({_NUMBER})\s*['′]\s*(?:({_NUMBER})\s*["″]\s*)?)?)?"""
@@ -81,6 +78,15 @@ def ask_site(given: Table, device: Device | None, base_url: str) -> Table:
     return site
 
 
+def ask_name(offered: str) -> str:
+    def read(text: str) -> str:
+        if not 1 <= len(text) <= 100 or not text.isprintable():
+            raise ValueError("Type a name of up to 100 letters.")
+        return text
+
+    return ask("A name for it, shown on screens and in messages", read, offered)
+
+
 def position_of(device: Device) -> Table:
     """The result is empty if the service has no position, which some report as 0, 0."""
     if device.latitude is None or device.longitude is None or not (device.latitude or device.longitude):
@@ -97,7 +103,7 @@ def _offer(device: Device | None) -> Table:
     if (
         device
         and (position := position_of(device))
-        and typer.confirm(f"Its service has it at {describe(position)}. Right?", True)
+        and confirm(f"Its service has it at {describe(position)}. Right?", True)
     ):
         return position | {"timezone": device.timezone}
     return {}

@@ -2,23 +2,34 @@
 
 import sys
 from collections.abc import Callable, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import typer
 
+from microcast.core.text import fitted
+
 Answer = TypeVar("Answer")
+Table = dict[str, Any]
+"""Answers, as a table of the config."""
+
+_ROOM_FOR_YES = len(" [Y/n]: yes")
 
 
 def say(text: str = "") -> None:
     """Names come from services, so anything that could steer the terminal is left out."""
-    typer.echo("".join(letter for letter in text if letter.isprintable() or letter == "\n"))
+    typer.echo(fitted("".join(letter for letter in text if letter.isprintable() or letter == "\n"), sys.stdout))
+
+
+def confirm(question: str, default: bool) -> bool:
+    return typer.confirm(fitted(question, sys.stdout, _ROOM_FOR_YES), default)
 
 
 def ask(question: str, read: Callable[[str], Answer], default: str | None = None, *, secret: bool = False) -> Answer:
     """`read` raises a ValueError whose text says what is wrong."""
     hidden = secret and sys.stdin.isatty()
+    shown = question + " (hidden as you type)" * hidden + (f" [{default}]" if default else "")
     while True:
-        answer = typer.prompt(f"{question} (hidden as you type)" if hidden else question, default, hide_input=hidden)
+        answer = typer.prompt(fitted(shown, sys.stdout, 2), default, hide_input=hidden, show_default=False)
         try:
             return read(answer.strip())
         except ValueError as mistake:

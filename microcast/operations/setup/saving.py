@@ -2,7 +2,6 @@
 
 import tomllib
 from dataclasses import dataclass
-from typing import Any
 
 from microcast.config import Settings
 from microcast.config.document import render
@@ -12,9 +11,8 @@ from microcast.core.files import write_atomically
 from microcast.core.home import Home
 from microcast.core.station_sources import SOURCES
 from microcast.ingest.stations import require_keys
-from microcast.operations.setup.prompts import say
-
-Table = dict[str, Any]
+from microcast.operations.setup.display import describe_display, usual_display
+from microcast.operations.setup.prompts import Table, say
 
 PLACEHOLDER_SITE = {"latitude": 0, "longitude": 0, "elevation": 0, "timezone": "UTC"}
 """Stands in for the site until it is known, since settings cannot be without one."""
@@ -42,6 +40,12 @@ def first_draft(home: Home, given: InitOptions) -> Table:
     tables["forecast"] = tables.get("forecast", {}) | ({"model": given.model} if given.model else {})
     parse_settings(tables, "Correct that option; `microcast init --help` has an example.")
     return tables
+
+
+def offered_display(tables: Table) -> Table:
+    """What is usual at the place, unless a config that is replaced has units of its own."""
+    earlier: Table = tables.get("display", {})
+    return earlier if "units" in earlier else usual_display(tables["site"]["timezone"]) | earlier
 
 
 def with_best_model(tables: Table) -> Table:
@@ -76,7 +80,9 @@ def set_up_without_questions(home: Home, given: InitOptions) -> None:
     if missing := [f"--{key}" for key in PLACEHOLDER_SITE if key not in given.site]:
         raise ConfigError(f"With --yes, init needs {', '.join(missing)}.", "Add that, or leave out --yes to be asked.")
     tables = first_draft(home, given)
+    tables["display"] = offered_display(tables)
     settings = save(home, tables if given.model else with_best_model(tables))
+    say(f"It shows {describe_display(tables['display'])}; [display] changes that.")
     try:
         require_keys(settings)
     except ConfigError as error:

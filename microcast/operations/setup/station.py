@@ -14,8 +14,7 @@ from microcast.core.times import utc_now
 from microcast.ingest.stations import open_station
 from microcast.ingest.stations.station import Device
 from microcast.operations.doctor.station import live_reading
-from microcast.operations.setup.prompts import ask, choose, say
-from microcast.operations.setup.saving import Table
+from microcast.operations.setup.prompts import Table, ask, choose, say
 
 DEFAULTS = {"listen": "0.0.0.0:8087"}
 
