@@ -22,7 +22,7 @@ COMMANDS = {
     "status": ("status", "Show whether everything is running."),
     "doctor": ("doctor", "Find what is wrong, and say how to mend it."),
     "import": ("import_files", "Read station files."),
-    "export": ("export", "Write readings, forecasts or scores as CSV or Parquet."),
+    "export": ("export", "Write readings, forecasts, scores and more as CSV or Parquet."),
     "backfill": ("backfill", "Fetch past readings and weather-model runs."),
     "train": ("train", "Fit the forecaster now."),
     "backtest": ("backtest", "Show what microcast would have gained in the past."),

@@ -42,6 +42,11 @@ class Home:
         return self.data / "backups"
 
     @property
+    def cache(self) -> Path:
+        """What can be worked out again. It may be deleted at any time, and backups leave it out."""
+        return self.data / "cache"
+
+    @property
     def reports(self) -> Path:
         return self.data / "reports"
 

@@ -1,35 +1,21 @@
-"""When backups are made, how long they are kept, and going back to one."""
+"""When backups are made, and how long they are kept."""
 
 import shutil
-from contextlib import AbstractContextManager
-from datetime import datetime, timedelta
+from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
-from typing import NamedTuple
 
 from microcast.config import Settings
 from microcast.core.errors import StoreError
-from microcast.core.files import move_durably
 from microcast.core.home import Home
-from microcast.core.job_health import daemon_lock
 from microcast.core.times import DAY, utc_now
-from microcast.store.access import PATIENCE_SECONDS, UnreadableStoreError, exclusive_access, log_of
-from microcast.store.archives import (
-    UNFINISHED,
-    Archive,
-    archive_name,
-    archives_in,
-    contents,
-    pack,
-    scratch_home,
-    unpack,
-    verify,
-)
+from microcast.store.archives import DAMAGE, UNFINISHED, Archive, archive_name, archives_in, base_of
+from microcast.store.database import has_begun, refuse_if_lost
+from microcast.store.inventory import Inventory
+from microcast.store.snapshots import inventory_of, write_backup
 
-
-class Restored(NamedTuple):
-    rows: dict[str, int]
-    replaced: Path | None
-    """A backup of what stood there before."""
+LARGE_BYTES = 20_000_000
+"""A larger database is copied whole only once a month. Daily copies would soon be most of what is written."""
 
 
 def backup_folder(home: Home, settings: Settings | None) -> Path:
@@ -41,24 +27,17 @@ def list_backups(home: Home, settings: Settings | None) -> list[Archive]:
     return archives_in(home.backups, backup_folder(home, settings))
 
 
-def back_up(home: Home, folder: Path, name: str) -> Path:
-    """The database is locked only while its file is copied. The copy is then read in full to prove it undamaged."""
-    if not home.database.exists():
+def back_up(home: Home, folder: Path, name: str, base: Path | None = None) -> Path:
+    """The database is read in full first, to prove it undamaged. Only `folder` is written to."""
+    refuse_if_lost(home)
+    if not has_begun(home):
         raise StoreError(f"There is no database at {home.database} yet.", "Import readings, or start the daemon.")
-    home.backups.mkdir(exist_ok=True)
-    # The folder is never created here, since that could hide a disk that is not mounted.
+    if folder == home.backups:
+        folder.mkdir(exist_ok=True)
+    # Another folder is never created here, since that could hide a disk that is not mounted.
     if not folder.is_dir():
         raise StoreError(f"There is no folder {folder} for the backup.", "Create it, or mount its disk.")
-    with scratch_home(home.data) as copy:
-        with exclusive_access(home, read_only=True):
-            for file in contents(home):
-                (copy.data / file).parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(home.data / file, copy.data / file)
-        try:
-            verify(copy.database)
-        except UnreadableStoreError as error:
-            raise StoreError(error.cause.replace(str(copy.data), str(home.data)), error.remedy) from error
-        pack(copy, folder / name)
+    write_backup(home, folder / name, base)
     return folder / name
 
 
@@ -66,54 +45,60 @@ def back_up_if_due(home: Home, settings: Settings, now: datetime) -> Path | None
     """Back up once a day. Old backups are removed only after a new one has been made and checked."""
     folder = backup_folder(home, settings)
     # A backup dated in the future, by a clock that was wrong, must not hold up the next.
-    if not home.database.exists() or any(timedelta(0) <= now - each.made_at < DAY for each in _daily(folder)):
+    if not has_begun(home) or any(now - each.made_at < DAY for each in _automatic(folder, now)):
         return None
     _remove_leftovers(home.data, home.backups, folder)
-    made = back_up(home, folder, archive_name(now, "daily"))
-    past = [each for each in _daily(folder) if each.made_at <= now]
-    first_of_month = {f"{each.made_at:%Y-%m}": each for each in reversed(past)}
-    kept = {*past[-settings.backup.keep :], *list(first_of_month.values())[: settings.backup.keep_monthly]}
-    for each in set(past) - kept:
-        each.path.unlink()
+    made = _back_up_changes(home, folder, now) or back_up(home, folder, archive_name(now, "daily"))
+    _rotate(home, settings, _automatic(folder, now))
     return made
 
 
-def restore(home: Home, source: Path, now: datetime, *, patience: float = PATIENCE_SECONDS) -> Restored:
-    """Replace the database and the models, once the backup has proved whole and the present ones are saved."""
-    home.backups.mkdir(parents=True, exist_ok=True)
-    with _without_daemon(home), scratch_home(home.data) as wanted:
-        rows = unpack(source, wanted)
-        with exclusive_access(home, patience=patience):
-            replaced = _back_up_unchecked(home, now) if contents(home) else None
-            log_of(home.database).unlink(missing_ok=True)
-            move_durably(wanted.database, home.database)
-            if home.models.exists():
-                shutil.move(home.models, wanted.data / "discarded")
-            if wanted.models.is_dir():
-                wanted.models.replace(home.models)
-    return Restored(rows, replaced)
+def _back_up_changes(home: Home, folder: Path, now: datetime) -> Path | None:
+    """None if a whole backup is called for."""
+    refuse_if_lost(home)
+    this_month = [each for each in _automatic(folder, now) if _month(each.made_at) == _month(now)]
+    bases = [each.path for each in this_month if each.kind == "daily"]
+    if not bases or home.database.stat().st_size < LARGE_BYTES:
+        return None
+    # After a large import, the same changes would otherwise be written again every day.
+    if this_month[-1].kind == "changes" and this_month[-1].path.stat().st_size > bases[-1].stat().st_size / 2:
+        return None
+    with suppress(*DAMAGE):
+        return back_up(home, folder, archive_name(now, "changes"), bases[-1])
+    return None
 
 
-def _back_up_unchecked(home: Home, now: datetime) -> Path:
-    """This backup is not verified, since a damaged database is the usual reason to restore."""
-    while (path := home.backups / archive_name(now, "replaced")).exists():
-        now += timedelta(seconds=1)
-    pack(home, path)
-    return path
+def _rotate(home: Home, settings: Settings, backups: list[Archive]) -> None:
+    first_of_month = {_month(each.made_at): each for each in reversed(backups)}
+    wanted = {*backups[-settings.backup.keep :], *list(first_of_month.values())[: settings.backup.keep_monthly]}
+    expired = [each.path for each in reversed(backups) if each not in wanted]
+    kept = {each.path for each in wanted} | _only_copies(home, expired, backups[-1].path)
+    for path in set(expired) - kept - {base_of(path) for path in kept}:
+        path.unlink()
 
 
-def _without_daemon(home: Home) -> AbstractContextManager[object]:
-    """A running daemon could save a model trained on the data that is being replaced."""
-    try:
-        return daemon_lock(home).acquire(timeout=0.2)
-    except TimeoutError:
-        raise StoreError(
-            "The daemon is running.", "Run `microcast daemon stop`, restore, and start it again."
-        ) from None
+def _only_copies(home: Home, expired: list[Path], newest: Path) -> set[Path]:
+    """Those with readings that are neither in the newest backup nor in another of the result."""
+    found = set()
+    copies: list[Inventory] = list(filter(None, [inventory_of(home, newest)]))
+    for path in expired:
+        try:
+            inventory = inventory_of(home, path)
+        except StoreError:  # It cannot be examined at present, so it may be the only copy.
+            found.add(path)
+            continue
+        if inventory and inventory.beyond(*copies).readings:
+            found.add(path)
+            copies.append(inventory)
+    return found
 
 
-def _daily(folder: Path) -> list[Archive]:
-    return [each for each in archives_in(folder) if each.kind == "daily"]
+def _automatic(folder: Path, now: datetime) -> list[Archive]:
+    return [each for each in archives_in(folder) if each.kind in ("daily", "changes") and each.made_at <= now]
+
+
+def _month(time: datetime) -> tuple[int, int]:
+    return time.utctimetuple()[:2]
 
 
 def _remove_leftovers(*folders: Path) -> None:

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import IO
 
 import duckdb
 from duckdb import DuckDBPyConnection as Connection
@@ -14,6 +15,9 @@ from microcast.core.files import locked
 from microcast.core.home import Home
 
 PATIENCE_SECONDS = 30.0
+
+HEADER_BYTES = 3 * 4096
+"""The start of the file, which every checkpoint changes. A shorter file cannot hold a single row."""
 
 # A writer that waits for a read-only SQL shell steps aside this often, so that readers still get in.
 _TURN_SECONDS = 2.0
@@ -70,6 +74,12 @@ def exclusive_access(home: Home, *, read_only: bool = False, patience: float = P
                 db = _connect_in_turn(home, stack, read_only, patience)
                 db.execute("PRAGMA disable_checkpoint_on_shutdown")
         yield
+
+
+def close_between_connections(file: IO[bytes]) -> None:
+    """Closing the database's file drops the POSIX lock of any connection that another thread has to it."""
+    with _thread_lock:
+        file.close()
 
 
 @contextmanager

@@ -1,6 +1,9 @@
 """The format version and the numbered migrations that raise it."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 import duckdb
 
@@ -39,11 +42,35 @@ def migrate(db: duckdb.DuckDBPyConnection) -> None:
     db.execute("CHECKPOINT")
 
 
+class Table(NamedTuple):
+    schema: str
+    name: str
+    rows: int
+    """Deleted rows may count too."""
+
+
+def tables(db: duckdb.DuckDBPyConnection) -> list[Table]:
+    listing = "SELECT schema_name, table_name, estimated_size FROM duckdb_tables() WHERE NOT temporary"
+    return [Table(*row) for row in db.execute(listing).fetchall()]
+
+
+def read_rows(db: duckdb.DuckDBPyConnection, table: Table, condition: str = "true") -> int:
+    """Make DuckDB check the checksum of every block that holds these rows. Gives their number."""
+    # An owner may have added tables of any name.
+    name = ".".join('"' + part.replace('"', '""') + '"' for part in (table.schema, table.name))
+    return int(
+        db.execute(f"SELECT count(*), bit_xor(hash(*COLUMNS(*))) FROM {name} WHERE {condition}").fetchall()[0][0]
+    )
+
+
 def read_every_value(db: duckdb.DuckDBPyConnection) -> dict[str, int]:
-    """Make DuckDB check every block's checksum. Gives each table's number of rows."""
-    rows = {}
-    for schema, table in db.execute("SELECT schema_name, table_name FROM duckdb_tables()").fetchall():
-        # An owner may have added tables of any name.
-        name = ".".join('"' + part.replace('"', '""') + '"' for part in (schema, table))
-        rows[table] = db.execute(f"SELECT count(*), bit_xor(hash(*COLUMNS(*))) FROM {name}").fetchall()[0][0]
-    return rows
+    """Gives each table's number of rows."""
+    return {table.name: read_rows(db, table) for table in tables(db)}
+
+
+@contextmanager
+def frugally(db: duckdb.DuckDBPyConnection) -> Iterator[None]:
+    """For long scans. The daemon would otherwise keep the memory of one."""
+    db.execute("SET threads = 1; SET memory_limit = '48MB'")
+    yield
+    db.execute("RESET memory_limit")

@@ -8,7 +8,8 @@ from microcast.core.errors import StoreBusyError, StoreError
 from microcast.core.home import Home
 from microcast.core.job_health import daemon_lock
 from microcast.core.times import DAY, HOUR
-from microcast.operations.backups import back_up, back_up_if_due, list_backups, restore
+from microcast.operations.backups import back_up, back_up_if_due, list_backups
+from microcast.operations.restoring import restore
 from microcast.store.access import log_of
 from microcast.store.archives import UNFINISHED
 from microcast.store.database import reading, writing
@@ -50,7 +51,7 @@ def test_a_backup_holds_no_key_and_is_private(home, configure, evening):
     path = back_up_if_due(home, settings, evening)
     assert stat.S_IMODE(path.stat().st_mode) == 0o600
     with ZipFile(path) as archive:
-        assert archive.namelist() == ["microcast.duckdb", "models/old/weights"]
+        assert archive.namelist() == ["microcast.duckdb", "models/old/weights", "inventory.npz"]
 
 
 def test_days_and_months_are_rotated_and_nothing_else(home, configure, evening):

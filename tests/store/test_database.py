@@ -12,7 +12,7 @@ from microcast.core.home import Home
 from microcast.store import schema
 from microcast.store.access import log_of
 from microcast.store.archives import archives_in
-from microcast.store.database import reading, writing
+from microcast.store.database import reading, sparing_the_disk, writing
 
 
 @pytest.fixture
@@ -121,11 +121,13 @@ def test_a_reader_sees_what_a_killed_writer_committed(home, notes, spawn, torn):
     assert not log_of(home.database).exists()
 
 
-def test_the_log_of_a_deleted_database_is_not_replayed(home, notes, spawn):
+def test_the_log_of_a_deleted_database_is_kept(home, notes, spawn):
     commit_and_die(spawn, "INSERT INTO notes VALUES (1)")
     home.database.unlink()
-    with reading(home) as db:
-        assert "notes" not in schema.read_every_value(db)
+    shutil.rmtree(home.state)
+    with pytest.raises(StoreError, match="microcast restore"):
+        numbers(home)
+    assert log_of(home.database).exists()
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -228,6 +230,20 @@ def test_a_full_disk_is_named_and_loses_nothing(home, notes, spawn, rows):
     assert child.first_line.startswith("StoreError('The disk is full")
     append(home)
     assert numbers(home) == [0, 1]
+
+
+def test_the_daemons_changes_gather_in_the_log_which_stays_short(home, notes):
+    before = home.database.read_bytes()
+    with sparing_the_disk(home):
+        for _ in range(5):
+            append(home)
+        assert (numbers(home), home.database.read_bytes()) == (list(range(6)), before)
+        for _ in range(8):
+            with writing(home) as db:
+                db.execute("INSERT INTO notes FROM range(10000)")
+        append(home)
+        assert log_of(home.database).stat().st_size < 300_000
+    assert (log_of(home.database).exists(), len(numbers(home))) == (False, 80007)
 
 
 def test_small_writes_do_not_bloat_the_file(home, notes, tmp_path):

@@ -8,7 +8,7 @@ import pytest
 
 from microcast.core.home import Home
 from microcast.forecasting.serving import issue_forecast
-from microcast.operations.backups import restore
+from microcast.operations.restoring import restore
 from microcast.store.database import reading
 from microcast.store.forecasts import latest_forecast
 from microcast.store.readings import load_readings

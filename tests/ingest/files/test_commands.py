@@ -43,7 +43,7 @@ def test_export_keeps_flagged_values_and_comes_back_whole(run, write, home):
         ("35.0", "-9999.0", "temperature:spike wind_speed:impossible"),
         ("10.3", "", ""),
     ]
-    home.database.unlink()
+    run("restore", "--afresh")
     exported += "2024-01-15T20:00:00Z,4.0,,,,,,,,,clock\n"
     run("import", write(exported))
     assert run("export", "readings") == exported

@@ -3,6 +3,7 @@
 # ruff: noqa: E501
 
 import json
+import shutil
 
 import numpy as np
 import pytest
@@ -214,7 +215,7 @@ def test_wind_without_a_unit_is_left_out_until_it_is_given(take, stored):
 
 def test_real_exports(shared, configure, home, stored):
     for case in json.loads((shared / "exports" / "expected.json").read_text(encoding="utf-8")):
-        home.database.unlink(missing_ok=True)
+        shutil.rmtree(home.data, ignore_errors=True)
         settings, paths = configure(site={"timezone": case["timezone"]}), [shared / "exports" / case["file"]]
         if case["outcome"] != "import":
             with pytest.raises(MicrocastError):
