@@ -20,6 +20,7 @@ from microcast.core.home import Home
 from microcast.core.job_health import daemon_lock
 from microcast.core.times import HOUR, utc_now
 from microcast.ingest.stations import require_keys
+from microcast.store.database import sparing_the_disk
 
 from .control import READY, already_running, stop_request
 from .integrations import Integrations
@@ -68,7 +69,8 @@ class Daemon:
             start_logging(self.home, settings.secrets(), to_terminal=not self.detached)
             log.info("Started for %s, with %s.", settings.site.name, settings.model_label)
             journal = JobJournal(self.home, settings, utc_now())
-            self._work(settings, journal)
+            with sparing_the_disk(self.home):
+                self._work(settings, journal)
             if self.settings is settings:
                 log.info("Stopped.")
                 return any(journal.job(name).error for name in ("station", "weather model", "forecast"))
