@@ -31,9 +31,9 @@ _SENSORS: dict[str, tuple[str, str, str, dict[str, Any]]] = {
 
 _ATTRIBUTES = {
     "forecast": (
-        "dict(forecast=value_json.forecast.hourly, daily=value_json.forecast.daily, "
-        "twice_daily=value_json.forecast.twice_daily, method=value_json.forecast.method, "
-        "issued_at=value_json.forecast.issued_at, credit=value_json.credit, "
+        "dict(forecast=value_json.forecast.hourly, hourly_full=value_json.forecast.hourly_full, "
+        "daily=value_json.forecast.daily, twice_daily=value_json.forecast.twice_daily, "
+        "method=value_json.forecast.method, issued_at=value_json.forecast.issued_at, credit=value_json.credit, "
         "temperature=value_json.station and value_json.station.temperature, "
         "humidity=value_json.station and value_json.station.humidity, "
         "wind_speed=value_json.station and value_json.station.wind_speed)"

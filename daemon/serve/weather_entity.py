@@ -35,8 +35,11 @@ def weather_forecasts(db: Connection, forecast: Forecast, settings: Settings, no
     skies = _skies(hours, rows)
     stamps = np.array([to_stamp(hour.valid_time) for hour in hours])
     dark = sun_height(stamps, settings.site.latitude, settings.site.longitude) < 0
+    full = [_hour(hour, skies, is_dark) for hour, is_dark in zip(hours, dark, strict=True)]
     return {
-        "hourly": [_hour(hour, skies, is_dark) for hour, is_dark in zip(hours, dark, strict=True)],
+        # An entity that was set up without `wind_speed_unit` reads this list, and would take m/s for km/h.
+        "hourly": [{key: hour[key] for key in ("datetime", "temperature", "condition")} for hour in full],
+        "hourly_full": full,
         "daily": _days(db, found, skies, settings, now),
         "twice_daily": [_half_day(period, skies, settings) for period in found],
     }

@@ -185,6 +185,12 @@ def test_the_weather_entity_takes_its_sky_from_the_model_where_the_forecast_has_
     }
 
 
+def test_an_entity_that_names_no_wind_unit_is_given_no_wind(home, settings):
+    store(home, make_forecast())
+    hours = entities_at(home, settings, AFTERNOON)[1]["sensor.microcast_forecast"]["forecast"]
+    assert (len(hours), set(hours[0])) == (48, {"datetime", "temperature", "condition"})
+
+
 def test_the_weather_entity_has_48_hours_and_each_days_low_and_high(home, settings, measure):
     store(home, make_forecast())
     measure(lambda _: 1.5, AFTERNOON - 8 * HOUR)

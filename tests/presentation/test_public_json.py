@@ -47,7 +47,7 @@ def test_the_summary_for_mqtt_and_the_endpoint(garden, settings):
     assert keys(document["station"]) == "time temperature humidity wind_speed"
     assert keys(document["forecast"]) == (
         "issued_at summary warnings method low low_at high high_at high_today frost_percent frost_below_celsius "
-        "tonight hourly daily twice_daily"
+        "tonight hourly hourly_full daily twice_daily"
     )
     assert keys(document["forecast"]["hourly"][0]) == "datetime temperature condition"
     assert keys(document["skill"]) == "gain_percent mae weather_model_mae hours verdict"
