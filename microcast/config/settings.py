@@ -1,5 +1,6 @@
 """All sections together, and how they are read."""
 
+import re
 import tomllib
 from collections.abc import Iterable, Mapping
 from datetime import datetime
@@ -108,13 +109,27 @@ def _describe(fault: Mapping[str, Any]) -> str:
     return f"{place} {known.get(fault['type'], fault['msg'].removeprefix('Value error, ').removeprefix('Input '))}"
 
 
+def _toml_remedy(text: str, error: tomllib.TOMLDecodeError) -> str:
+    """The line itself is never quoted, since it may hold a key."""
+    number = re.search(r"line (\d+)", str(error))
+    line = text.split("\n")[int(number[1]) - 1] if number else ""
+    remedies = {
+        r"[\xa0\u2000-\u200f\u202f\u3000]": "That line holds an invisible character. Type it again.",
+        r"[“”„‘’]": "Text needs straight quotes.",
+        r"= *-?\d+,\d": "A number needs a decimal point, and a list needs [brackets].",
+    }
+    general = 'A line is a [table], a key = value or a # comment. Text needs "quotes", and no key may come twice.'
+    return next((remedy for sign, remedy in remedies.items() if re.search(sign, line)), general)
+
+
 def load_settings(home: Home) -> Settings:
     try:
-        tables = tomllib.loads(home.config.read_text(encoding="utf-8-sig"))
+        text = home.config.read_text(encoding="utf-8-sig")
+        tables = tomllib.loads(text)
     except FileNotFoundError:
         raise ConfigError(f"There is no config at {home.config}.", "Run `microcast init`.") from None
     except UnicodeDecodeError:
         raise ConfigError(f"{home.config} is not UTF-8 text.", "Save it again as UTF-8.") from None
     except tomllib.TOMLDecodeError as error:
-        raise ConfigError(f"{home.config} is not valid TOML: {error}.", "Text needs straight quotes.") from None
+        raise ConfigError(f"{home.config} is not valid TOML: {error}.", _toml_remedy(text, error)) from None
     return parse_settings(tables, f"Correct it in {home.config}; config.example.toml explains every key.")

@@ -46,7 +46,10 @@ def test_the_environment_overrides_one_key_and_leaves_the_rest(configure, monkey
     ("old", "new", "message"),
     [
         ("46.6", "146.6", r"\[site\] latitude should be less than or equal to 90"),
-        ("46.6", "46,6", r"not valid TOML.*line \d+"),
+        ("46.6", "46,6", r"not valid TOML.*line \d+.*decimal point"),
+        ('"Garden"', "“Garden”", "straight quotes"),
+        ("name = ", "name =\xa0", "invisible character"),
+        ("[site]", "```toml\n[site]", r"line 1.*A line is a \[table\]"),
         ("latitude", "lattitude", r"latitude is missing; \[site\] lattitude is not a setting"),
         ("Europe/Ljubljana", "Europe/Nowhere", r"\[site\] timezone"),
         ("[site]", "[outlook.day_cnn]\ndays = 99\n[site]", r"\[outlook.day_cnn\] days should be less"),
