@@ -6,16 +6,18 @@ import threading
 from collections.abc import Container, Iterable
 from contextlib import suppress
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from microcast.config import Settings
-from microcast.core.errors import MicrocastError
+from microcast.core.errors import ClockError, MicrocastError
 from microcast.core.home import Home
 from microcast.core.job_health import Health, JobHealth, Progress, read_health, write_health
 from microcast.core.secrets import without_secrets
-from microcast.core.times import Span
 
 log = logging.getLogger(__name__)
+
+SAVE_EVERY = timedelta(minutes=9)
+"""A job that merely goes on working is saved no more often than this, to spare an SD card."""
 
 
 class JobJournal:
@@ -25,6 +27,9 @@ class JobJournal:
         self._started_at = now
         earlier = read_health(home)
         self._jobs, self._backfill = dict(earlier.jobs), dict(earlier.backfill)
+        self._have_run: set[str] = set()
+        self._saved: dict[str, JobHealth] = {}
+        """The jobs as the file has them. It is emptied when the file lacks something else."""
         self._lock = threading.Lock()
 
     def open(self, names: Iterable[str], optional: Container[str] = ()) -> None:
@@ -36,18 +41,23 @@ class JobJournal:
     def job(self, name: str) -> JobHealth:
         return self._jobs.get(name, JobHealth())
 
+    def jobs(self) -> dict[str, JobHealth]:
+        with self._lock:
+            return dict(self._jobs)
+
     def succeeded(self, name: str, now: datetime) -> None:
         if self.job(name).failures:
             log.info("%s works again.", name.capitalize())
-        self._update(name, JobHealth(last_success=now))
+        self._update(name, JobHealth(last_success=now), now)
 
-    def failed(self, name: str, error: Exception, pause: Span) -> None:
+    def failed(self, name: str, error: Exception, now: datetime, next_try: datetime | None = None) -> None:
         before, text = self.job(name), without_secrets(_explain(error), self._secrets)
         # The log would otherwise hold nothing else after a week's outage.
         if text != before.error:
             unexpected = not isinstance(error, MicrocastError | OSError)
             log.error("%s failed. %s", name.capitalize(), text, exc_info=error if unexpected else None)
-        self._update(name, JobHealth(before.last_success, pause.start, text, before.failures + 1, pause.end))
+        job = JobHealth(before.last_success, now, text, before.failures + 1, next_try)
+        self._update(name, replace(job, blames_clock=isinstance(error, ClockError)), now)
 
     def advanced(self, stage: str, steps_left: int) -> None:
         """Note the backfill's progress, which is saved when the job ends."""
@@ -55,16 +65,23 @@ class JobJournal:
             progress = self._backfill.pop(stage, Progress(0, 0)).leaving(steps_left)
             if steps_left:
                 self._backfill[stage] = progress
+            self._saved = {}
 
-    def _update(self, name: str, job: JobHealth) -> None:
+    def _update(self, name: str, job: JobHealth, now: datetime) -> None:
         with self._lock:
             self._jobs[name] = replace(job, optional=self.job(name).optional)
-            self._save()
+            saved = self._saved.get(name, JobHealth())
+            is_recent = saved.last_success is not None and abs(now - saved.last_success) < SAVE_EVERY
+            if job.error or saved.error or not is_recent or name not in self._have_run:
+                self._save()
+            self._have_run.add(name)
 
     def _save(self) -> None:
-        # On a full disk the jobs go on trying, and `status` tells from the age of the forecast.
+        # On a full disk the jobs go on trying, and `status` looks at the disk itself.
+        self._saved = {}
         with suppress(OSError):
             write_health(self._home, Health(True, os.getpid(), self._started_at, self._jobs, self._backfill))
+            self._saved = dict(self._jobs)
 
 
 def _explain(error: Exception) -> str:

@@ -33,11 +33,23 @@ class _Formatter(logging.Formatter):
         return without_secrets(super().format(record), self._secrets)
 
 
+class _LogFile(RotatingFileHandler):
+    """Open only while it takes a line, so that a disk that fails and recovers loses no more than the lines between."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        super().emit(record)
+        stream, self.stream = self.stream, None
+        with suppress(OSError):
+            if stream:
+                stream.close()
+
+
 def start_logging(home: Home, secrets: list[str], *, to_terminal: bool) -> None:
     """Libraries' warnings and errors are logged too, and keys are struck from them as well."""
-    home.logs.mkdir(parents=True, exist_ok=True)
+    with suppress(OSError):
+        home.logs.mkdir(parents=True, exist_ok=True)
     handlers: list[logging.Handler] = [
-        RotatingFileHandler(log_path(home), maxBytes=LARGEST_BYTES, backupCount=OLDER_FILES, encoding="utf-8")
+        _LogFile(log_path(home), maxBytes=LARGEST_BYTES, backupCount=OLDER_FILES, encoding="utf-8", delay=True)
     ]
     if to_terminal:
         handlers.append(logging.StreamHandler(sys.stderr))

@@ -15,9 +15,9 @@ from functools import partial
 from pathlib import Path
 
 from microcast.config import Settings, load_settings
-from microcast.core.errors import MicrocastError
+from microcast.core.errors import ConfigError, MicrocastError
 from microcast.core.home import Home
-from microcast.core.job_health import daemon_lock
+from microcast.core.job_health import daemon_lock, is_running
 from microcast.core.times import HOUR, utc_now
 from microcast.ingest.stations import require_keys
 from microcast.store.database import sparing_the_disk
@@ -26,6 +26,7 @@ from .control import READY, already_running, stop_request
 from .integrations import Integrations
 from .journal import JobJournal
 from .logs import start_logging
+from .notify.trouble_messages import announce_failed_start
 from .scheduler import Job, Scheduler
 from .subprocesses import Subprocesses
 from .timetable import Timetable
@@ -54,7 +55,7 @@ class ServerStarter:
 class Daemon:
     def __init__(self, home: Home, *, once: bool, detached: bool) -> None:
         self.home, self.once, self.detached = home, once, detached
-        self.config_stamp = self._config_stamp()
+        self.config_stamp = self.latest_stamp = self._config_stamp()
         self.settings = self._checked_settings()
         self.signalled = False
 
@@ -80,9 +81,8 @@ class Daemon:
         subprocesses, stack, ending = Subprocesses(), ExitStack(), threading.Event()
         integrations = Integrations(self.home, settings)
         services = [] if self.once else self._services(settings, integrations, stack)
-        timetable = Timetable(
-            self.home, settings, journal, integrations, subprocesses.run_command, utc_now, ending.is_set
-        )
+        run_command = partial(subprocesses.run_command, settings)
+        timetable = Timetable(self.home, settings, journal, integrations, run_command, utc_now, ending.is_set)
         jobs = services + timetable.jobs()
         journal.open([job.name for job in jobs], optional=[job.name for job in jobs if job.optional])
         scheduler = Scheduler(jobs, journal, utc_now, self.once)
@@ -91,7 +91,7 @@ class Daemon:
             if self.detached:
                 scheduler.wait_for([job.name for job in services], 10)
                 _report_ready([journal.job(job.name).error for job in services])
-            while not (self.signalled or stop_request(self.home).exists() or self._reloaded()):
+            while not (self.signalled or stop_request(self.home).exists() or self._reloaded(journal, scheduler)):
                 was_busy, busy = busy, scheduler.tick()
                 if self.once and not busy:
                     break
@@ -116,18 +116,26 @@ class Daemon:
             services.append(Job("push receiver", HOUR, ServerStarter(stack, partial(push.serve, self.home, settings))))
         return services
 
-    def _reloaded(self) -> bool:
-        """Child processes read the config afresh, so the daemon must not go on with an older one."""
-        before = self.settings
-        if (stamp := self._config_stamp()) != self.config_stamp:
-            self.config_stamp = stamp
-            try:
-                if (settings := self._checked_settings()) != before:
-                    log.info("The config has changed.")
-                    self.settings = settings
-            except (MicrocastError, OSError) as error:
-                log.error("Keeping the earlier settings. %s", error)
-        return self.settings is not before
+    def _reloaded(self, journal: JobJournal, scheduler: Scheduler) -> bool:
+        """Whether there are new settings. A config that is wrong leaves the last good ones in force."""
+        earlier_stamp, self.latest_stamp = self.latest_stamp, self._config_stamp()
+        # A file that has changed since the last tick may be half written.
+        if self.latest_stamp != earlier_stamp or self.latest_stamp == self.config_stamp:
+            return False
+        self.config_stamp = self.latest_stamp
+        try:
+            settings = self._checked_settings()
+        except (MicrocastError, OSError) as error:
+            journal.failed("config", ConfigError(str(error), "Keeping the earlier settings until then."), utc_now())
+        else:
+            if journal.job("config").error:
+                journal.succeeded("config", utc_now())
+            if settings != self.settings:
+                log.info("The config has changed.")
+                self.settings = settings
+                return True
+        scheduler.run_soon("alerts")
+        return False
 
     def _checked_settings(self) -> Settings:
         settings = load_settings(self.home)
@@ -135,8 +143,9 @@ class Daemon:
         return settings
 
     def _config_stamp(self) -> tuple[int, int] | None:
+        """It changes with the file's content, and with its permissions too."""
         with suppress(OSError):
-            return self.home.config.stat().st_mtime_ns, self.home.config.stat().st_size
+            return self.home.config.stat().st_ctime_ns, self.home.config.stat().st_size
         return None
 
 
@@ -163,14 +172,21 @@ def _release_memory() -> None:
 
 def run(home: Home, *, once: bool = False, detached: bool = False) -> None:
     _share_one_heap()
-    daemon = Daemon(home, once=once, detached=detached)
-    lock = daemon_lock(home)
     try:
-        # `microcast status` holds the lock briefly to test it, so wait longer than that.
-        lock.acquire(timeout=0.5)
+        daemon = Daemon(home, once=once, detached=detached)
+    except ConfigError as error:
+        is_watched = detached or sys.stderr.isatty()
+        if not (is_watched or is_running(home)):
+            announce_failed_start(home, error, utc_now())
+        raise
+    held_for_life = ExitStack()
+    try:
+        held_for_life.enter_context(daemon_lock(home))
     except TimeoutError:
         raise already_running(home) from None
-    stop_request(home).unlink(missing_ok=True)
+    # A read-only disk refuses to remove even a file that is not there.
+    if stop_request(home).exists():
+        stop_request(home).unlink(missing_ok=True)
     failed = daemon.run() and once
     logging.shutdown()
     # An orderly exit would tear DuckDB down under any job that is still stuck, or wait for it.

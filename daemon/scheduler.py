@@ -40,6 +40,7 @@ class _State:
     pause: Span | None = None
     due_since: datetime | None = None
     running: bool = False
+    is_wanted: bool = False
 
 
 def slot_start(time: datetime, interval: timedelta) -> datetime:
@@ -64,9 +65,9 @@ class Scheduler:
         self._started: set[str] = set()
         self._changed = threading.Condition()
         self._stopped = False
-        # After a restart every job runs at once, except daily jobs that have already run today.
+        # After a restart every job runs at once, except those with long intervals that have run in this one.
         self._states = {
-            job.name: _State(journal.job(job.name).last_success if job.interval >= DAY else None) for job in jobs
+            job.name: _State(journal.job(job.name).last_success if job.interval > HOUR else None) for job in jobs
         }
 
     def tick(self) -> bool:
@@ -78,6 +79,11 @@ class Scheduler:
                 if self._may_start(job, due, now):
                     self._start(job, now)
             return any(state.running for state in self._states.values())
+
+    def run_soon(self, name: str) -> None:
+        """Run a job at the next tick, or as soon as it has ended if it is running."""
+        with self._changed:
+            self._states[name].is_wanted = True
 
     def wait(self, seconds: float) -> None:
         """Wait until a job ends, or for `seconds` at most."""
@@ -96,6 +102,8 @@ class Scheduler:
         state = self._states[job.name]
         if state.running or (self._once and job.name in self._started):
             return False
+        if state.is_wanted:
+            return True
         if job.needs and self._states[job.needs].pause:
             return False
         if state.pause:
@@ -116,7 +124,7 @@ class Scheduler:
     def _start(self, job: Job, now: datetime) -> None:
         state = self._states[job.name]
         threading.Thread(target=self._run, args=(job, now), name=job.name, daemon=True).start()
-        state.last_start, state.due_since, state.running = now, None, True
+        state.last_start, state.due_since, state.running, state.is_wanted = now, None, True, False
         self._started.add(job.name)
 
     def _run(self, job: Job, began: datetime) -> None:
@@ -129,7 +137,7 @@ class Scheduler:
         except Exception as error:
             if not self._stopped:
                 pause = back_off(job, self._journal.job(job.name).failures, error, self._clock())
-                self._journal.failed(job.name, error, pause)
+                self._journal.failed(job.name, error, pause.start, pause.end)
         finally:
             with self._changed:
                 self._states[job.name].pause, self._states[job.name].running = pause, False

@@ -13,6 +13,7 @@ from datetime import timedelta
 from functools import partial
 from typing import TypeVar, cast
 
+from microcast.config.settings import Settings, pin_settings
 from microcast.core.errors import MicrocastError
 
 log = logging.getLogger(__name__)
@@ -32,10 +33,10 @@ class Subprocesses:
         self._lock = threading.Lock()
         self._running: set[subprocess.Popen[bytes]] = set()
 
-    def run_command(self, *words: str, limit: timedelta) -> str:
-        """Run `microcast WORDS`, and return what it printed."""
+    def run_command(self, settings: Settings, *words: str, limit: timedelta) -> str:
+        """Run `microcast WORDS` with these settings, whatever the config says by now, and return what it printed."""
         name = f"`microcast {' '.join(words)}`"
-        done = self.run(name, words, b"", limit)
+        done = self.run(name, words, pickle.dumps(settings), limit)
         stderr = done.stderr.decode(errors="replace")
         if done.returncode and "Traceback" in stderr:
             raise ChildCrashError(name, stderr)
@@ -46,9 +47,9 @@ class Subprocesses:
         return done.stdout.decode(errors="replace")
 
     def run(
-        self, name: str, words: tuple[str, ...], call: bytes, limit: timedelta
+        self, name: str, words: tuple[str, ...], pickled: bytes, limit: timedelta
     ) -> subprocess.CompletedProcess[bytes]:
-        """The child runs the command `words`, or without any, the pickled `call`. Errors refer to it by `name`."""
+        """The child runs the command `words` with the `pickled` settings, or without words, a `pickled` call."""
         with self._lock:
             if self._closed:
                 raise MicrocastError(f"{name} was not started, since the daemon is stopping.")
@@ -63,7 +64,7 @@ class Subprocesses:
             )
             self._running.add(child)
         try:
-            stdout, stderr = child.communicate(call, limit.total_seconds())
+            stdout, stderr = child.communicate(pickled, limit.total_seconds())
         except subprocess.TimeoutExpired:
             _kill(child)
             child.communicate()
@@ -131,6 +132,7 @@ if __name__ == "__main__":
     if sys.argv[1:]:
         from microcast.cli.app import main
 
+        pin_settings(pickle.load(sys.stdin.buffer))
         main()
     else:
         pickle.dump(_call_from_stdin(), sys.stdout.buffer)

@@ -3,27 +3,32 @@
 import logging
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import partial
 from typing import Protocol
 
 from microcast.config import Settings
-from microcast.core.errors import ThrottledError
+from microcast.core.errors import MicrocastError, ThrottledError
+from microcast.core.forecast import Forecast
 from microcast.core.home import Home
 from microcast.core.text import count
-from microcast.core.times import DAY, HOUR
+from microcast.core.times import DAY, HOUR, floor_hour
 from microcast.forecasting.registry import training_is_due
 from microcast.ingest import model_polls, station_polls
 from microcast.ingest.backfill.models import MODEL_STAGES
 from microcast.ingest.backfill.readings import READINGS
 from microcast.ingest.backfill.stage import Stage, work_through
+from microcast.ingest.openmeteo.long_forecast import poll_long_forecast
 from microcast.operations.backups import back_up_if_due
 
 from .integrations import Integrations
 from .journal import JobJournal
+from .notify.alerts import check_alerts, compute_unstored
 from .notify.weekly_report import report_if_due
 from .scheduler import MINUTE, Job
+from .subprocesses import ChildCrashError, run_in_subprocess
 
 log = logging.getLogger(__name__)
 
@@ -35,7 +40,7 @@ class RunCommand(Protocol):
     def __call__(self, *words: str, limit: timedelta) -> str: ...
 
 
-@dataclass(frozen=True)
+@dataclass
 class Timetable:
     home: Home
     settings: Settings
@@ -44,6 +49,8 @@ class Timetable:
     run_command: RunCommand
     clock: Callable[[], datetime]
     stopping: Callable[[], bool]
+    unstored: Forecast | None = None
+    """The latest forecast that could not be stored. Warnings go out from it all the same."""
 
     def jobs(self) -> list[Job]:
         arguments, station = (self.home, self.settings), self.settings.station
@@ -62,19 +69,29 @@ class Timetable:
             Job("publishing", 5 * MINUTE, lambda now: self.integrations.check(), after=("forecast",)),
         ]
         if self.settings.outlook.enabled:
-            listed.append(Job("outlook", DAY, self._outlook, after=("training",), heavy=True, optional=True))
+            long_forecast = partial(poll_long_forecast, *arguments)
+            listed += [
+                Job("15-day forecast", DAY / 2, long_forecast, ("forecast",), needs="weather model", optional=True),
+                Job("outlook", DAY / 2, self._outlook, ("training", "15-day forecast"), heavy=True, optional=True),
+            ]
         return listed
 
     def _forecast(self, now: datetime) -> None:
-        if model_polls.forecast_is_due(self.home, self.settings, now):
+        if not model_polls.forecast_is_due(self.home, self.settings, now):
+            return
+        try:
             self.run_command("forecast", "--issue", limit=10 * MINUTE)
-            log.info("Issued a forecast.")
+        except (MicrocastError, ChildCrashError):
+            if self.settings.alerts.urls and not (self.unstored and self.unstored.origin == floor_hour(now)):
+                # If this fails too, the first error is the one to report.
+                with suppress(Exception):
+                    self.unstored = run_in_subprocess(compute_unstored, self.home, self.settings, now)
+            raise
+        log.info("Issued a forecast.")
 
     def _alerts(self, now: datetime) -> None:
         if self.settings.alerts.urls:
-            from .notify.alerts import check_alerts
-
-            check_alerts(self.home, self.settings, now)
+            check_alerts(self.home, self.settings, now, self.journal.jobs(), self.unstored)
 
     def _train(self, now: datetime) -> None:
         if training_is_due(self.home, self.settings, now):

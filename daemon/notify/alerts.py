@@ -1,133 +1,98 @@
-"""Deciding when to tell the owner of frost, heat or a silent station: once for each event."""
+"""The daemon's check for anything that the owner should hear of: trouble, frost, heat and the daily message."""
 
-import math
-from collections.abc import Callable, Sequence
-from dataclasses import replace
-from datetime import datetime, timedelta
-from typing import NamedTuple
-
-import numpy as np
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import datetime
 
 from microcast.config import Settings
-from microcast.core.forecast import Forecast, ForecastHour
+from microcast.core.errors import StoreError
+from microcast.core.forecast import Forecast, period_of
 from microcast.core.home import Home
-from microcast.core.staleness import forecast_is_old, silence_cutoff
-from microcast.core.text import count, percent
-from microcast.core.times import DAY, HOUR
-from microcast.forecasting.probability import chance_above, chance_below
+from microcast.core.job_health import JobHealth
+from microcast.core.times import DAY, HOUR, midnight
 from microcast.operations.delivery import Message
-from microcast.presentation.forecast_text import coming_hours, forecast_warnings
-from microcast.presentation.formatting import Units, moment
-from microcast.store.database import reading
-from microcast.store.forecasts import latest_forecast
-from microcast.store.readings import load_readings, readings_span
+from microcast.operations.troubles import find_troubles, gather_facts
+from microcast.presentation.alert_text import daily_text, warning_body, warning_title
+from microcast.store.database import writing
+from microcast.store.warnings import SentWarning, add_warnings
 
+from .decision import BEDTIME, decide
 from .outbox import Outbox, editing, send_waiting
+from .trouble_messages import post_troubles
 
-SPELL_GAP = 6 * HOUR
-"""Risky hours no further apart than this belong to one spell."""
-
-CATCH_UP_TIME = timedelta(minutes=20)
-"""After downtime the readings are old through no fault of the station, until the daemon has fetched the rest."""
+REMEMBERED_FOR = 3 * DAY
 
 
-class Hazard(NamedTuple):
-    name: str
-    side: str
-    extreme: str
-    sign: int
-    chance: Callable[[Forecast, float], float]
-
-
-FROST = Hazard("frost", "below", "Lowest", -1, chance_below)
-HEAT = Hazard("heat", "above", "Highest", 1, chance_above)
-
-
-def check_alerts(home: Home, settings: Settings, now: datetime) -> None:
-    alerts = settings.alerts
-    if not alerts.urls:
-        return
-    try:
-        with reading(home) as db:
-            forecast = latest_forecast(db, now)
-            recent = load_readings(db, silence_cutoff(now, alerts.silent_hours), now)
-        with editing(home) as outbox:
-            for hazard, limit in ((FROST, alerts.frost_thresholds[0]), (HEAT, alerts.heat_above_celsius)):
-                if hazard.name in alerts.events and forecast and not forecast_is_old(forecast.issued_at, now):
-                    _watch_weather(outbox, hazard, limit, forecast, settings, now)
-            if "station" in alerts.events and settings.station.source != "none":
-                _watch_station(outbox, bool(np.isfinite(recent["temperature"]).any()), home, settings, now)
-    finally:
-        send_waiting(home, settings, now)
-
-
-def _watch_weather(
-    outbox: Outbox, hazard: Hazard, limit: float, forecast: Forecast, settings: Settings, now: datetime
-) -> None:
-    def chance(*hours: ForecastHour) -> float:
-        return hazard.chance(replace(forecast, hours=hours), limit)
-
-    enough = settings.alerts.chance_percent / 100
-    until = outbox.announced_until.get(hazard.name)
-    if until and until > forecast.hours[-1].valid_time + DAY:  # A clock that ran ahead wrote this.
-        until = None
-    unannounced = []
-    for hour in coming_hours(forecast, now):
-        if until is None or hour.valid_time > until + SPELL_GAP:
-            unannounced.append(hour)
-        elif chance(hour) >= enough / 2:  # A lower threshold keeps a wavering chance from warning twice.
-            until = outbox.announced_until[hazard.name] = max(until, hour.valid_time)
-    if unannounced and (overall := chance(*unannounced)) >= enough:
-        threshold = min(enough, max(map(chance, unannounced)))
-        risky = [hour for hour in unannounced if chance(hour) >= threshold]
-        outbox.announced_until[hazard.name] = risky[-1].valid_time
-        message = _warning(hazard, limit, overall, risky, forecast, settings, now)
-        outbox.post(message, expires=risky[-1].valid_time + HOUR)
-
-
-def _warning(
-    hazard: Hazard,
-    limit: float,
-    chance: float,
-    risky: Sequence[ForecastHour],
-    forecast: Forecast,
+def check_alerts(
+    home: Home,
     settings: Settings,
     now: datetime,
-) -> Message:
-    degrees, zone = Units(settings.display.units).temperature, settings.site.timezone
-    worst = max(risky, key=lambda hour: hazard.sign * hour.temperature)
-    lines = [
-        # The chance is capped at 99 %, because no forecast is certain.
-        f"{percent(min(chance, 0.99))} chance of going {hazard.side} {degrees(limit)}, "
-        f"from {moment(risky[0].valid_time, zone)}.",
-        f"{hazard.extreme}: {degrees(worst.temperature)} on {moment(worst.valid_time, zone)} "
-        f"(80 % band {degrees(worst.low)} to {degrees(worst.high)}). "
-        f"{settings.model_label} says {degrees(math.nan if worst.raw is None else worst.raw)}.",
-        *forecast_warnings(forecast, settings, now),
-        settings.credit,
+    jobs: Mapping[str, JobHealth] | None = None,
+    unstored: Forecast | None = None,
+) -> None:
+    """Nothing here needs the disk to take a write. `unstored` is a forecast that it has refused."""
+    try:
+        facts = gather_facts(home, settings, now, jobs or {}, unstored=unstored)
+        troubles = find_troubles(facts)
+        with editing(home) as outbox:
+            post_troubles(outbox, troubles, settings, now)
+        # By a wrong clock, "tonight" may be any night.
+        if not any(text for trouble, text in troubles.items() if trouble.name == "clock"):
+            with editing(home) as outbox:
+                if facts.forecast:
+                    post_warnings(outbox, facts.forecast, settings, now)
+                _post_daily(outbox, facts.forecast, settings, now)
+    finally:
+        try:
+            send_waiting(home, settings.alerts.urls, now)
+        finally:
+            _record_warnings(home)
+
+
+def compute_unstored(home: Home, settings: Settings, now: datetime) -> Forecast:
+    """For a child process: the forecaster's libraries must stay out of the daemon."""
+    from microcast.forecasting.serving import compute_forecast
+
+    return compute_forecast(home, settings, now)
+
+
+def post_warnings(outbox: Outbox, forecast: Forecast, settings: Settings, now: datetime) -> None:
+    zone = settings.site.timezone
+    # What lies in the future was written by a clock that ran ahead.
+    outbox.told = [
+        told for told in outbox.told if told.warned_at <= now + HOUR and now < midnight(told.date) + REMEMBERED_FOR
     ]
-    title = f"{hazard.name.capitalize()} {'likely' if chance >= 0.5 else 'possible'} at {settings.site.name}"
-    return Message(title, "\n".join(lines), "warning")
+    for news, coming, before, told, spell_goes_on in decide(forecast, settings, now, outbox.told):
+        outbox.told = [*(each for each in outbox.told if (each.kind, each.date) != (told.kind, told.date)), told]
+        warnings = [SentWarning(told.kind, told.date, threshold, told.warned_at) for threshold in told.thresholds]
+        if before and not before.messages:
+            outbox.unrecorded += [SentWarning(told.kind, told.date, each, told.warned_at) for each in before.thresholds]
+        if news:
+            body = warning_body(
+                coming,
+                forecast,
+                settings,
+                now,
+                told_before=before.value if before else None,
+                spell_threshold=told.thresholds[-1] if spell_goes_on else None,
+            )
+            message = Message(warning_title(news, coming, settings), body, "success" if news == "clear" else "warning")
+            outbox.post(message, period_of(told.kind, told.date, zone).end, f"{told.kind} {told.date}", warnings)
 
 
-def _watch_station(outbox: Outbox, heard: bool, home: Home, settings: Settings, now: datetime) -> None:
-    name, expires = settings.site.name, now + 7 * DAY
-    if heard:
-        if outbox.silence_announced:
-            body = f"Readings are arriving again, as of {moment(now, settings.site.timezone)}."
-            outbox.post(Message(f"The station at {name} is back", body, "success"), expires)
-        outbox.silence_noticed, outbox.silence_announced = None, False
-        return
-    outbox.silence_noticed = min(outbox.silence_noticed or now, now)
-    if outbox.silence_announced or now - outbox.silence_noticed < CATCH_UP_TIME:
-        return
-    with reading(home) as db:
-        span = readings_span(db)
-    if span:
-        body = (
-            f"No usable temperature for {count((now - span[1]) // HOUR, 'hour')}, "
-            f"since {moment(span[1], settings.site.timezone)}. Forecasts go on from {settings.model_label}.\n"
-            "Check the station's batteries and connection, or run `microcast doctor`."
-        )
-        outbox.post(Message(f"The station at {name} is silent", body, "warning"), expires)
-        outbox.silence_announced = True
+def _post_daily(outbox: Outbox, forecast: Forecast | None, settings: Settings, now: datetime) -> None:
+    alerts, local = settings.alerts, now.astimezone(settings.site.timezone)
+    is_time = alerts.daily_hour <= local.hour and local.time() < BEDTIME
+    if alerts.daily_message and is_time and outbox.daily_sent_on != local.date():
+        outbox.daily_sent_on = local.date()
+        end_of_day = midnight(local.date() + DAY, settings.site.timezone)
+        outbox.post(Message(*daily_text(forecast, settings, now)), end_of_day, "daily")
+
+
+def _record_warnings(home: Home) -> None:
+    """If the database takes nothing now, they stay in the outbox until it does."""
+    with suppress(StoreError, OSError), editing(home) as outbox:
+        if outbox.unrecorded:
+            with writing(home) as db:
+                add_warnings(db, outbox.unrecorded)
+            outbox.unrecorded = []

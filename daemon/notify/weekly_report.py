@@ -25,7 +25,8 @@ def report_if_due(home: Home, settings: Settings, now: datetime) -> None:
     end = datetime.combine(today - today.weekday() * DAY, time(), zone)
     start = end - 7 * DAY
     with editing(home) as outbox:
-        if outbox.reported_until and outbox.reported_until >= end:
+        # A week that is not over was written by a clock that ran ahead.
+        if outbox.reported_until and end <= outbox.reported_until <= now + DAY:
             return
         with reading(home) as db:
             if not last_scored_hour(db, "live", settings.forecast.model, start, end - end.resolution):
@@ -35,7 +36,7 @@ def report_if_due(home: Home, settings: Settings, now: datetime) -> None:
         if not (settings.alerts.weekly_report and settings.alerts.urls):
             return
         outbox.post(message, expires=end + 7 * DAY)
-    send_waiting(home, settings, now)
+    send_waiting(home, settings.alerts.urls, now)
 
 
 def _save_report(home: Home, settings: Settings, end: datetime, path: Path) -> Message:

@@ -8,7 +8,7 @@ from microcast.config.sections import Section
 
 
 class AlertsSettings(Section):
-    """Messages about frost, heat and a silent station."""
+    """Messages about frost and heat, and about anything that would keep them from you."""
 
     urls: tuple[SecretStr, ...] = Field(
         (), max_length=20, description='Apprise URLs to send to, such as ["ntfys://ntfy.sh/a-topic-of-your-own"].'
@@ -25,6 +25,8 @@ class AlertsSettings(Section):
     heat_above_celsius: float = Field(32, ge=15, le=55, description="What counts as heat.")
     chance_percent: int = Field(30, ge=5, le=95, description="Warn when frost or heat is at least this likely.")
     silent_hours: int = Field(3, ge=1, le=168, description="Warn when the station has sent nothing for this long.")
+    daily_message: bool = Field(False, description="Send tonight's low and tomorrow's high every day.")
+    daily_hour: int = Field(16, ge=5, le=22, description="The hour of that message, on the 24-hour clock.")
     weekly_report: bool = Field(False, description="Send the week's scores on Monday morning. They are always saved.")
 
     @field_validator("urls", mode="before")

@@ -122,7 +122,17 @@ def _toml_remedy(text: str, error: tomllib.TOMLDecodeError) -> str:
     return next((remedy for sign, remedy in remedies.items() if re.search(sign, line)), general)
 
 
+_pinned: list[Settings] = []
+
+
+def pin_settings(settings: Settings) -> None:
+    """Use these for the rest of the process. The daemon's children do, since the file may by now hold a mistake."""
+    _pinned[:] = [settings]
+
+
 def load_settings(home: Home) -> Settings:
+    if _pinned:
+        return _pinned[0]
     try:
         text = home.config.read_text(encoding="utf-8-sig")
         tables = tomllib.loads(text)

@@ -25,6 +25,10 @@ class StoreBusyError(StoreError):
     """Another program holds the database."""
 
 
+class ClockError(MicrocastError):
+    """This computer's clock is wrong."""
+
+
 class NotEnoughDataError(MicrocastError):
     """What was asked for needs data that has not arrived yet."""
 

@@ -2,17 +2,15 @@
 
 import json
 from collections.abc import Mapping
+from contextlib import AbstractContextManager
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from microcast.core.files import write_atomically
+from microcast.core.files import locked, write_atomically
 from microcast.core.home import Home
 from microcast.core.times import iso
-
-if TYPE_CHECKING:
-    from filelock import BaseFileLock
 
 
 @dataclass(frozen=True)
@@ -27,6 +25,7 @@ class JobHealth:
     """Set while the job is backing off."""
     optional: bool = False
     """The failures of an optional job are shown, but alarm no monitor."""
+    blames_clock: bool = False
 
     @property
     def keeps_failing(self) -> bool:
@@ -55,20 +54,23 @@ class Health:
     """The stages that have work left, by their names for the owner."""
 
 
-def daemon_lock(home: Home) -> "BaseFileLock":
-    """Held for the daemon's life. The system frees it however the daemon ends, so it cannot go stale as a pid can."""
-    from filelock import FileLock
+def daemon_lock(home: Home, timeout: float = 0.5) -> AbstractContextManager[None]:
+    """Held for the daemon's life. The system frees it however the daemon ends, so it cannot go stale as a pid can.
 
-    return FileLock(home.state / "daemon.lock")
+    `is_running` holds it briefly to test it, so others wait longer than that before they raise `TimeoutError`.
+    """
+    if not _lock_path(home).exists():
+        home.state.mkdir(parents=True, exist_ok=True)
+        _lock_path(home).touch()
+    return locked(_lock_path(home), timeout)
 
 
 def is_running(home: Home) -> bool:
-    if not home.state.is_dir():
-        return False
     try:
-        # Another process may hold the lock briefly for this same test, so wait longer than that.
-        with daemon_lock(home).acquire(timeout=0.02, poll_interval=0.01):
+        with locked(_lock_path(home), timeout=0.02):
             return False
+    except FileNotFoundError:
+        return False
     except TimeoutError:
         return True
 
@@ -91,6 +93,10 @@ def read_health(home: Home) -> Health:
 
 def write_health(home: Home, health: Health) -> None:
     write_atomically(_path(home), json.dumps(asdict(health), default=iso).encode())
+
+
+def _lock_path(home: Home) -> Path:
+    return home.state / "daemon.lock"
 
 
 def _path(home: Home) -> Path:

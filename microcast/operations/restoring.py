@@ -1,7 +1,7 @@
 """Going back to a backup, or beginning afresh. Neither deletes anything that the owner had."""
 
 import shutil
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager, ExitStack, suppress
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import NamedTuple
@@ -105,7 +105,9 @@ def _back_up_unchecked(home: Home, now: datetime) -> Path:
 def _without_daemon(home: Home) -> AbstractContextManager[object]:
     """A running daemon could save a model trained on the data that is being replaced."""
     try:
-        return daemon_lock(home).acquire(timeout=0.2)
+        held = ExitStack()
+        held.enter_context(daemon_lock(home))
+        return held
     except TimeoutError:
         raise StoreError(
             "The daemon is running.", "Run `microcast daemon stop` first, and start it again after."

@@ -7,14 +7,13 @@ from typing import Literal
 
 from microcast.config import Settings
 from microcast.core.job_health import Health, JobHealth
-from microcast.core.text import percent
+from microcast.core.text import count, percent
 from microcast.core.times import iso
-from microcast.presentation.formatting import ago, moment
+from microcast.presentation.formatting import Clock, ago
 from microcast.store.freshness import Freshness
 
 NOT_RUNNING = "The daemon is not running. Run `microcast daemon start`."
-NO_RECENT_FORECAST = "There is no recent forecast. See `microcast daemon logs`."
-STATION_SILENT = "The station is silent. Check its batteries and connection, or run `microcast doctor`."
+CATCHING_UP = "The daemon has just started, and the forecast or the readings are not up to date yet."
 
 
 @dataclass(frozen=True)
@@ -23,6 +22,8 @@ class Status:
     freshness: Freshness | None
     """This is None while the database cannot be read."""
     problems: list[str]
+    catching_up: bool = False
+    """The daemon has just started, and the forecast or the readings are still old."""
 
     @property
     def state(self) -> Literal["ok", "attention", "stopped"]:
@@ -35,6 +36,13 @@ class Status:
 
 def job_problem(name: str, job: JobHealth) -> str:
     return f"{name.capitalize()}: {job.error}"
+
+
+def stalled_problem(last_check: datetime, settings: Settings) -> str:
+    return (
+        f"The daemon has recorded no check for warnings since {Clock.of(settings).moment(last_check)}. "
+        "Check the disk and this computer's clock, then restart the daemon."
+    )
 
 
 def status_json(status: Status) -> str:
@@ -63,7 +71,7 @@ def status_json(status: Status) -> str:
 
 
 def status_text(status: Status, settings: Settings, now: datetime) -> str:
-    health, zone = status.health, settings.site.timezone
+    health, moment = status.health, Clock.of(settings).moment
 
     def age(time: datetime | None) -> str:
         return ago(now - time) if time else "none yet"
@@ -71,13 +79,14 @@ def status_text(status: Status, settings: Settings, now: datetime) -> str:
     def describe(job: JobHealth) -> str:
         if not job.error or not job.failed_at:
             return f"ok, {age(job.last_success)}" if job.last_success else "no result yet"
-        again = f" Next try: {moment(job.next_try, zone)}." if job.next_try and health.running else ""
+        again = f" Next try: {moment(job.next_try)}." if job.next_try and health.running else ""
         return f"failed {age(job.failed_at)}. {job.error}{again}"
 
-    running = f"running since {moment(health.started_at, zone)} (pid {health.pid})" if health.started_at else "running"
+    running = f"running since {moment(health.started_at)} (pid {health.pid})" if health.started_at else "running"
     rows = {
         "Site": f"{settings.site.name}, with {settings.model_label}",
         "Daemon": running if health.running else "not running",
+        "Warnings": f"go to {count(len(urls), 'URL')}" if (urls := settings.alerts.urls) else "off: set [alerts] urls",
     }
     if status.freshness is not None:
         rows |= {
@@ -87,6 +96,12 @@ def status_text(status: Status, settings: Settings, now: datetime) -> str:
     rows |= {stage: f"{percent(each.done / each.total)} fetched" for stage, each in health.backfill.items()}
     blocks = [rows, {name.capitalize(): describe(job) for name, job in health.jobs.items()}]
     tables = ["\n".join(f"{name:<18}{value}" for name, value in block.items()) for block in blocks if block]
-    failing = any(job.error for job in health.jobs.values())
-    verdict = "\n".join(status.problems) or ("What failed will be tried again." if failing else "All is well.")
-    return "\n\n".join([*tables, verdict])
+    return "\n\n".join([*tables, _verdict(status)])
+
+
+def _verdict(status: Status) -> str:
+    if status.problems:
+        return "\n".join(status.problems)
+    if any(job.error for job in status.health.jobs.values()):
+        return "What failed will be tried again."
+    return CATCHING_UP if status.catching_up else "All is well."

@@ -1,167 +1,156 @@
+"""From a stored forecast to a message at a URL. test_decision.py has the rules for when one is due."""
+
 import logging
-from datetime import timedelta
+import time
+from datetime import date, timedelta
 
 import pytest
 from werkzeug import Response
 
 from microcast.core.errors import ConfigError, MicrocastError
+from microcast.core.files import write_atomically
 from microcast.core.times import DAY, HOUR
 from microcast.daemon.notify import outbox
 from microcast.daemon.notify.alerts import check_alerts
 from microcast.daemon.notify.weekly_report import report_if_due
+from microcast.operations import delivery
 from microcast.operations.delivery import Receipt
+from microcast.store.database import reading, writing
+from microcast.store.forecasts import add_forecasts
+from microcast.store.warnings import SentWarning, load_warnings
+from tests.support.forecasts import AFTERNOON, daily_cycle, make_forecast
 
 MINUTE = timedelta(minutes=1)
+SATURDAY = date(2026, 4, 11)
 
 
 @pytest.fixture
-def alerting(configure, httpserver):
-    def settings(*paths, sections=(), **alerts):
-        urls = [f"json://127.0.0.1:{httpserver.port}/{path}" for path in paths or ["phone"]]
-        return configure(alerts={"urls": urls, **alerts}, **dict(sections))
+def check(home):
+    """Store a forecast at each time, and check for alerts."""
 
-    return settings
+    def run(settings, weather, *times):
+        for now in times:
+            with writing(home) as db:
+                add_forecasts(db, [make_forecast(now, weather)])
+            check_alerts(home, settings, now)
+
+    return run
 
 
-@pytest.fixture
-def sent(monkeypatch):
-    """The messages, for tests of what is said and when. Others send through Apprise."""
-    messages = []
+def recorded(home):
+    with reading(home) as db:
+        return load_warnings(db, "low", date.min, date.max)
 
-    def deliver(message, urls):
-        messages.append(message)
-        return [Receipt(number, "JSON", "") for number in urls]
 
-    monkeypatch.setattr(outbox, "deliver", deliver)
-    return messages
+def unreachable(message, urls):
+    return [Receipt(number, "JSON", "no network") for number in urls]
 
 
 def frosty_mornings(time):
     return -2 if 2 <= time.hour <= 4 else 8
 
 
-def test_a_frost_warning_gives_chance_and_local_time(home, alerting, sent, issue, evening):
-    issue(lambda at: {2: 0.1, 3: -1.5}.get(at.hour, 8), evening)
-    settings = alerting()
-    check_alerts(home, settings, evening)
+def test_a_warning_is_sent_once_and_recorded_for_each_threshold_at_risk(home, alerting, sent, check):
+    settings = alerting(frost_below_celsius=[3, 0, -6])
+    check(settings, daily_cycle(-2.4), AFTERNOON, AFTERNOON + HOUR)
     [message] = sent
     assert message.title == "Frost likely at Garden"
-    chance, rest = message.body.split(" % chance of going ")
-    assert 90 < int(chance) < 100
-    assert rest.splitlines() == [
-        "below 0.0 °C, from Sat 11 Apr 04:00.",
-        "Lowest: -1.5 °C on Sat 11 Apr 05:00 (80 % band -2.5 °C to -0.5 °C). ICON-D2 says 0.5 °C.",
-        settings.credit,
+    assert message.body.splitlines()[:2] == [
+        "Tonight: low -2.4 °C around 06:00 (likely -3.4 to -1.4), 99 % chance below 3 °C, from about 23:00, "
+        "99 % below 0 °C.",
+        "ICON-D2 says -0.4 °C.",
+    ]
+    assert "Open-Meteo" in message.body
+    assert recorded(home) == [SentWarning("low", SATURDAY, threshold, AFTERNOON) for threshold in (0, 3)]
+
+
+def test_every_night_of_a_spell_is_recorded_as_warned_of(home, alerting, sent, check):
+    check(alerting(), daily_cycle(-9, -2), *(AFTERNOON + days * DAY for days in range(5)))
+    assert len(sent) == 1
+    assert "The day after should stay below 0 °C too" in sent[0].body
+    assert recorded(home) == [SentWarning("low", SATURDAY + days * DAY, 0, AFTERNOON) for days in range(5)]
+
+
+def test_a_twelve_hour_forecast_of_the_first_release_still_warns(home, alerting, sent, issue, evening):
+    issue(frosty_mornings, evening)
+    write_atomically(home.state / "alerts.json", b'{"letters": [], "announced_until": {}, "silence_announced": false}')
+    check_alerts(home, alerting(), evening)
+    assert sent[0].body.startswith("Tonight until 06:00: low -2.0 °C around 04:00")
+
+
+def test_the_daily_message_comes_once_a_day(home, alerting, sent, check):
+    times = [AFTERNOON + hours * HOUR for hours in (0, 2, 3, 10, 26)]
+    check(alerting(), daily_cycle(6, 15), *times[:2])
+    assert sent == []
+    check(alerting(daily_message=True), daily_cycle(6, 15), *times)
+    assert [message.title for message in sent] == ["Tonight and tomorrow at Garden"] * 2
+    assert sent[0].body.splitlines()[:2] == [
+        "Tonight: low 6.0 °C around 06:00 (likely 5.0 to 7.0), should stay above 0 °C.",
+        "Tomorrow: high 15.0 °C around 15:00 (likely 14.0 to 16.0).",
     ]
 
 
-def test_heat_in_the_owners_units_and_labelled_if_simulated(home, alerting, sent, issue, evening):
-    issue(lambda at: 35 if at.hour == 17 else 20, evening)
-    check_alerts(home, alerting(sections={"display": {"units": "imperial"}, "site": {"simulated": True}}), evening)
-    [message] = sent
-    assert message.title == "Heat likely at Garden"
-    assert all(part in message.body for part in ("above 89.6 °F", "Highest: 95.0 °F", "Simulated"))
+def test_a_morning_message_is_about_the_coming_night_and_says_if_there_is_no_forecast(home, alerting, sent, check):
+    settings, morning = alerting(daily_message=True, daily_hour=7), AFTERNOON - 7 * HOUR
+    check(settings, daily_cycle(6, 15), morning)
+    assert [line.split(":")[0] for line in sent[0].body.splitlines()[:3]] == ["Today", "Friday night", "Tomorrow"]
+    check_alerts(home, settings, morning + 3 * DAY)
+    assert sent[1].body.startswith("There is no forecast for tonight.")
 
 
-@pytest.mark.parametrize(
-    ("weather", "warnings"),
-    [
-        (frosty_mornings, 3),
-        (lambda at: 3 if 9 <= at.hour <= 16 else -3, 3),
-        (lambda at: -10, 1),
-        (lambda at: 5, 0),
-    ],
-    ids=["three mornings", "three long nights", "one cold spell", "mild"],
-)
-def test_one_message_for_each_event(home, alerting, sent, issue, evening, weather, warnings):
-    settings, hours = alerting(), [evening + hour * HOUR for hour in range(0, 54, 2)]
-    issue(weather, *hours)
-    for now in hours:
-        check_alerts(home, settings, now)
-    assert len(sent) == warnings
-
-
-def test_a_chance_that_comes_and_goes_is_one_event(home, alerting, sent, issue, evening):
-    settings = alerting()
-    for hour, (coldest_at, low) in enumerate([(2, -1), (2, 6), (5, -1), (3, 6), (1, -1)]):
-        issue(lambda at: low if at.hour == coldest_at else 8, evening + hour * HOUR)  # noqa: B023
-        check_alerts(home, settings, evening + hour * HOUR)
-    assert len(sent) == 1
-
-
-@pytest.mark.parametrize(
-    ("later", "alerts", "warnings"),
-    [
-        (3 * HOUR, {}, 0),
-        (HOUR, {"events": ["heat"]}, 0),
-        (HOUR, {"frost_below_celsius": -6}, 0),
-        (HOUR, {"frost_below_celsius": -3}, 0),
-        (HOUR, {"frost_below_celsius": -3, "chance_percent": 5}, 1),
-    ],
-)
-def test_a_stale_or_unwanted_forecast_alerts_nobody(home, alerting, sent, issue, evening, later, alerts, warnings):
-    issue(frosty_mornings, evening)
-    check_alerts(home, alerting(**alerts), evening + later)
-    assert len(sent) == warnings
-
-
-def test_silence_and_recovery_are_told_once(home, alerting, sent, measure, evening):
-    settings = alerting(sections={"station": {"source": "push"}})
-    measure(lambda at: 9, evening)
-    for hours in (1, 2.9, 3.1, 3.5, 4, 30):
-        check_alerts(home, settings, evening + hours * HOUR)
-    measure(lambda at: 9, evening + 31 * HOUR)
-    for hours in (31, 32):
-        check_alerts(home, settings, evening + hours * HOUR)
-    assert [message.title for message in sent] == ["The station at Garden is silent", "The station at Garden is back"]
-    assert "for 3 hours, since Fri 10 Apr 18:00" in sent[0].body
-
-
-def test_the_daemons_own_downtime_is_not_blamed_on_the_station(home, alerting, sent, measure, evening):
-    settings = alerting(sections={"station": {"source": "push"}})
-    measure(lambda at: 9, evening)
-    check_alerts(home, settings, evening + DAY)
-    measure(lambda at: 9, evening + DAY)
-    check_alerts(home, settings, evening + DAY + 30 * MINUTE)
-    assert sent == []
-
-
-def test_imported_files_are_no_silent_station(home, alerting, sent, measure, evening):
-    measure(lambda at: 9, evening)
-    for days in (1, 2):
-        check_alerts(home, alerting(), evening + days * DAY)
-    assert sent == []
-
-
-def test_a_failed_message_is_sent_later_and_only_where_it_failed(home, alerting, httpserver, issue, evening, caplog):
+def test_a_failed_message_is_sent_later_and_only_where_it_failed(home, alerting, httpserver, check, caplog):
     caplog.set_level(logging.DEBUG, "microcast")
     settings = alerting("phone-key", "mail-key")
     httpserver.expect_oneshot_request("/mail-key").respond_with_response(Response("bad mail-key", 503))
     for path in ("/phone-key", "/mail-key"):
         httpserver.expect_request(path).respond_with_data("")
-    issue(frosty_mornings, evening)
     with pytest.raises(MicrocastError, match=r"alert URL 2 \(JSON\): it answered with status 503") as raised:
-        check_alerts(home, settings, evening)
-    for minutes in (5, 10):
-        check_alerts(home, settings, evening + minutes * MINUTE)
+        check(settings, daily_cycle(), AFTERNOON)
+    check(settings, daily_cycle(), AFTERNOON + 5 * MINUTE, AFTERNOON + 10 * MINUTE)
     arrived = [(request.path, request.json["title"]) for request, reply in httpserver.log if reply.status_code == 200]
     assert arrived == [("/phone-key", "Frost likely at Garden"), ("/mail-key", "Frost likely at Garden")]
     ours = "".join(record.getMessage() for record in caplog.records if record.name.startswith("microcast"))
     assert "-key" not in f"{raised.value}{ours}{(home.state / 'alerts.json').read_text()}"
 
 
-def test_a_warning_is_not_sent_after_its_frost(home, alerting, sent, issue, evening, monkeypatch):
-    issue(frosty_mornings, evening)
+def test_a_notifier_that_delivers_and_never_answers_gets_one_copy(home, alerting, httpserver, check, monkeypatch):
+    monkeypatch.setattr(outbox, "deliver", delivery.send)
+    monkeypatch.setattr(delivery, "ANSWER_SECONDS", 0.1)
+    httpserver.expect_request("/phone").respond_with_handler(lambda request: time.sleep(0.4) or Response())
+    for minutes in (0, 5, 10):
+        with pytest.raises(MicrocastError, match="gave no answer"):
+            check(alerting(), daily_cycle(), AFTERNOON + minutes * MINUTE)
+    check(alerting(), daily_cycle(), AFTERNOON + 13 * HOUR)
+    time.sleep(0.4)
+    assert len(httpserver.log) == 1
+
+
+def test_a_warning_that_never_arrived_is_not_sent_late_or_counted(home, alerting, sent, check, monkeypatch):
+    spell = daily_cycle(-9, -2)
+    with monkeypatch.context() as patch:
+        patch.setattr(outbox, "deliver", unreachable)
+        # The failure stays in sight after the night is over.
+        for hours in (0, 20, 21):
+            with pytest.raises(MicrocastError, match="no network"):
+                check(alerting(), spell, AFTERNOON + hours * HOUR)
+    assert recorded(home) == []
+    check(alerting(), spell, AFTERNOON + DAY)
+    assert [message.title for message in sent] == ["Messages from microcast arrive again", "Frost likely at Garden"]
+    assert [warning.date for warning in recorded(home)] == [SATURDAY + DAY]
+
+
+def test_only_the_newest_word_on_a_night_is_sent_after_an_outage(home, alerting, sent, check, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(MicrocastError):
-        patch.setattr(outbox, "deliver", lambda message, urls: [Receipt(1, "JSON", "no network")])
-        check_alerts(home, alerting(), evening)
-    check_alerts(home, alerting(), evening + 14 * HOUR)
-    assert sent == []
+        patch.setattr(outbox, "deliver", unreachable)
+        check(alerting(), daily_cycle(-1), AFTERNOON)
+    check(alerting(), daily_cycle(-5), AFTERNOON + HOUR)
+    assert [message.body[:17] for message in sent] == ["Tonight: low -5.0"]
+    assert [warning.sent_at for warning in recorded(home)] == [AFTERNOON + HOUR]
 
 
 def test_a_damaged_record_does_not_end_the_warnings(home, alerting, sent, issue, evening):
     issue(frosty_mornings, evening)
-    (home.state / "alerts.json").write_bytes(b"\0\xff")
+    write_atomically(home.state / "alerts.json", b"\0\xff")
     check_alerts(home, alerting(), evening)
     assert len(sent) == 1
 

@@ -91,7 +91,7 @@ def test_no_key_reaches_logs_errors_doctor_or_reports(home, microcast, meteo, li
 def test_readings_missed_while_a_sql_shell_held_the_database_are_fetched(home, licor, monkeypatch, query):
     settings = write_config(home, station=licor.config)
     query("SELECT 1")
-    monkeypatch.setitem(reading.__kwdefaults__, "patience", 0.1)
+    monkeypatch.setitem(reading.__wrapped__.__kwdefaults__, "patience", 0.1)
     monkeypatch.setitem(writing.__wrapped__.__kwdefaults__, "patience", 0.1)
     hold = "import duckdb, sys; db = duckdb.connect(sys.argv[1]); print(flush=True); sys.stdin.read()"
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
@@ -121,18 +121,18 @@ def test_a_function_gives_its_result_or_its_error_from_another_process(capfd):
     assert capfd.readouterr() == ("", "")
 
 
-def test_a_childs_error_is_passed_on(children):
+def test_a_childs_error_is_passed_on(children, settings):
     with pytest.raises(MicrocastError, match=r"There is no log at .* Run `microcast daemon start`"):
-        children.run_command("daemon", "logs", limit=HOUR)
+        children.run_command(settings, "daemon", "logs", limit=HOUR)
 
 
-def test_a_child_that_overruns_or_is_killed_is_a_failure_like_any_other(home, children):
+def test_a_child_that_overruns_or_is_killed_is_a_failure_like_any_other(home, children, settings):
     home.logs.mkdir()
     log_path(home).touch()
     with pytest.raises(MicrocastError, match="was ended after"):
-        children.run_command("daemon", "logs", "-f", limit=timedelta(seconds=0.1))
+        children.run_command(settings, "daemon", "logs", "-f", limit=timedelta(seconds=0.1))
     with ThreadPoolExecutor(1) as pool:
-        following = pool.submit(children.run_command, "daemon", "logs", "-f", limit=HOUR)
+        following = pool.submit(children.run_command, settings, "daemon", "logs", "-f", limit=HOUR)
         [child] = wait_until(lambda: list(children._running))
         child.kill()
         assert "killed by signal 9" in str(following.exception())

@@ -9,7 +9,7 @@ import pytest
 from microcast.core.forecast import Forecast, ForecastHour
 from microcast.core.job_health import Health, JobHealth, Progress, daemon_lock, read_health, write_health
 from microcast.core.series import Series
-from microcast.core.times import DAY, HOUR, Span, floor_hour, iso, utc_now
+from microcast.core.times import DAY, HOUR, floor_hour, iso, utc_now
 from microcast.daemon import logs
 from microcast.daemon.journal import JobJournal
 from microcast.operations.status import read_status
@@ -49,21 +49,23 @@ def test_passing_failures_are_shown_but_alarm_no_monitor(status, settings):
     assert json.loads(status_json(found))["last_reading"] == iso(utc_now())
 
 
-def test_what_needs_attention(status):
+def test_what_needs_attention(status, settings):
     assert (status(station=failing(3)).problems, status(backup=failing(3)).exit_code) == (["Station: It broke."], 1)
     assert [problem.split(".")[0] for problem in status(4 * HOUR).problems] == [
         "There is no recent forecast",
         "The station is silent",
     ]
     assert len(status(4 * HOUR, source="none").problems) == 1
-    assert status(4 * HOUR, running_for=HOUR / 60).exit_code == 0
+    starting = status(4 * HOUR, running_for=HOUR / 60)
+    assert starting.exit_code == 0
+    assert status_text(starting, settings, utc_now()).endswith("not up to date yet.")
 
 
 def test_a_job_stays_optional_in_the_health_file(home, settings):
     journal, now = JobJournal(home, settings, utc_now()), utc_now()
     journal.open(["station", "outlook"], optional=["outlook"])
     journal.succeeded("outlook", now)
-    journal.failed("outlook", OSError("It broke"), Span(now, now))
+    journal.failed("outlook", OSError("It broke"), now)
     assert {name: job.optional for name, job in read_health(home).jobs.items()} == {"station": False, "outlook": True}
 
 
@@ -112,3 +114,16 @@ def test_keys_are_struck_out_however_they_are_spelt(home, log):
     logging.getLogger("library").error("top%2Fsecret%20key top%2Fsecret+key", exc_info=ValueError("top/secret key"))
     text = logs.log_path(home).read_text()
     assert (text.count("***"), "secret" in text) == (3, False)
+
+
+def test_a_job_that_works_every_minute_does_not_write_every_minute(home, settings, travel):
+    journal, seen = JobJournal(home, settings, utc_now()), set()
+    for _ in range(60):
+        travel.shift(60)
+        journal.succeeded("station", utc_now())
+        seen.add(read_health(home).jobs["station"].last_success)
+    assert len(seen) == 7
+    journal.failed("station", OSError("It broke"), utc_now())
+    assert read_health(home).jobs["station"].error
+    journal.succeeded("station", utc_now())
+    assert not read_health(home).jobs["station"].error

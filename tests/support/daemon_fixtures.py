@@ -3,6 +3,7 @@ from datetime import UTC, datetime
 import pytest
 import time_machine
 
+from microcast.operations.delivery import Receipt
 from microcast.store.database import reading
 from tests.support.services import FakeLicor, FakeOpenMeteo
 
@@ -33,3 +34,27 @@ def query(home):
             return db.execute(sql, parameters).fetchall()
 
     return rows
+
+
+@pytest.fixture
+def alerting(configure, httpserver):
+    """Write a config with these `[alerts]`, and a URL for each path on the test's server."""
+
+    def settings(*paths, sections=(), **alerts):
+        urls = [f"json://127.0.0.1:{httpserver.port}/{path}" for path in paths or ["phone"]]
+        return configure(alerts={"urls": urls, **alerts}, **dict(sections))
+
+    return settings
+
+
+@pytest.fixture
+def sent(monkeypatch):
+    """The messages, for tests of what is said and when. Others send through Apprise."""
+    messages = []
+
+    def deliver(message, urls):
+        messages.append(message)
+        return [Receipt(number, "JSON", "") for number in urls]
+
+    monkeypatch.setattr("microcast.daemon.notify.outbox.deliver", deliver)
+    return messages

@@ -66,6 +66,8 @@ class HealthPane(Pane[HealthView]):
         jobs.add_column("State", overflow="fold")
         for name, job in health.jobs.items():
             state = Text("ok", palette.good) if health.running else Text("stopped", palette.muted)
+            if health.running and not job.last_success:
+                state = Text("no result yet", palette.muted)
             if job.error:
                 when = f" {ago(context.now - job.failed_at)}" if job.failed_at else ""
                 again = f" Next try at {clock(job.next_try, zone)}." if job.next_try and health.running else ""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from microcast.core.errors import MicrocastError, ServiceError, ThrottledError
+from microcast.core.errors import ClockError, ServiceError, ThrottledError
 from microcast.core.home import Home
 from microcast.core.http import expecting_documented_reply
 from microcast.core.series import ModelRows, to_stamp
@@ -34,7 +34,7 @@ class Run(NamedTuple):
     available_at: datetime
 
 
-class ClockBehindError(MicrocastError):
+class ClockBehindError(ClockError):
     def __init__(self, now: datetime) -> None:
         super().__init__(
             f"This computer's clock says {iso(now)}, which is before the weather model's newest run.",

@@ -1,6 +1,5 @@
 """The checks of this computer, and the list of all checks. One that fails never stops the next."""
 
-import os
 import shlex
 import shutil
 from collections.abc import Callable, Iterator
@@ -9,9 +8,12 @@ from datetime import datetime
 from microcast.config import Settings, load_settings
 from microcast.core.errors import MicrocastError, StoreBusyError, ThrottledError
 from microcast.core.home import Home
-from microcast.core.job_health import read_health
+from microcast.core.job_health import is_running
 from microcast.operations.doctor import station, weather_model
 from microcast.operations.doctor.findings import Finding
+from microcast.operations.status import read_status
+from microcast.operations.troubles import data_folder, disk_fault
+from microcast.presentation.status_text import CATCHING_UP
 
 LEAST_FREE_MEGABYTES = 100
 
@@ -24,25 +26,30 @@ def check_config(home: Home, settings: Settings, now: datetime) -> Finding:
 
 
 def check_disk(home: Home, settings: Settings, now: datetime) -> Finding:
-    folder = next(path for path in (home.data, *home.data.parents) if path.exists())
+    if fault := disk_fault(home):
+        return Finding("fault", fault)
+    folder = data_folder(home)
     free = shutil.disk_usage(folder).free / 1e6
     # A backup or an upgrade needs room for a copy of the database.
     needed = LEAST_FREE_MEGABYTES + (2 * home.database.stat().st_size / 1e6 if home.database.exists() else 0)
     detail = f"{free:,.0f} MB are free in {folder}."
-    if not os.access(folder, os.W_OK):
-        return Finding("fault", f"{folder} cannot be written to.", "Check its owner and permissions.")
     if free < needed:
         return Finding("fault", detail, f"Make it at least {needed:,.0f} MB; old backups are in {home.backups}.")
     return Finding("ok", detail)
 
 
 def check_daemon(home: Home, settings: Settings, now: datetime) -> Finding:
-    health = read_health(home)
-    if not health.running:
-        return Finding("warning", "It is not running.", "Run `microcast daemon install`, or `microcast daemon start`.")
-    if failing := [f"Its {name} job fails: {job.error}" for name, job in health.jobs.items() if job.error]:
+    if not is_running(home):
+        remedy = "Run `microcast daemon install`, or `microcast daemon start`."
+        if settings.alerts.urls:
+            return Finding("fault", "It is not running, so no warnings go out.", remedy)
+        return Finding("warning", "It is not running.", remedy)
+    status = read_status(home, settings, now)
+    if status.problems:
+        return Finding("fault", " ".join(status.problems))
+    if failing := [f"Its {name} job fails: {job.error}" for name, job in status.health.jobs.items() if job.error]:
         return Finding("warning", " ".join(failing), "`microcast daemon logs` has the details.")
-    return Finding("ok", "It is running.")
+    return Finding("warning", CATCHING_UP) if status.catching_up else Finding("ok", "It is running.")
 
 
 CHECKS: dict[str, Callable[[Home, Settings, datetime], Finding]] = {
