@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from benchmarks.measure import SHARED, print_table
-from microcast.operations.doctor.clock_shift import WINDOW_HOURS, find_shift
+from microcast.core.clock_shift import WINDOW_HOURS, find_shift
 
 SHIFTS = (0, 1, -1, 2, -2, 6, -6)
 

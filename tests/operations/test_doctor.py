@@ -7,11 +7,11 @@ import pytest
 from typer.testing import CliRunner
 
 from microcast.cli.doctor import app
+from microcast.core.clock_shift import find_shift
 from microcast.core.errors import MicrocastError
 from microcast.core.series import ONE_HOUR, ModelRows, Series, to_stamp
 from microcast.core.times import HOUR, floor_hour, utc_now
 from microcast.ingest.stations.upload_fault import note_fault
-from microcast.operations.doctor.clock_shift import find_shift
 from microcast.store.database import writing
 from microcast.store.model_rows import add_model_rows
 from microcast.store.readings import add_readings

@@ -5,6 +5,7 @@ from datetime import datetime
 import numpy as np
 
 from microcast.config import Settings
+from microcast.core.clock_shift import WINDOW_HOURS, find_shift
 from microcast.core.errors import ServiceError
 from microcast.core.home import Home
 from microcast.core.readings.quality import in_future
@@ -15,7 +16,6 @@ from microcast.core.times import HOUR, floor_hour, iso
 from microcast.ingest.stations import open_station
 from microcast.ingest.stations.station import Station
 from microcast.ingest.stations.upload_fault import recent_fault
-from microcast.operations.doctor.clock_shift import WINDOW_HOURS, find_shift
 from microcast.operations.doctor.findings import Finding
 from microcast.presentation.formatting import Units, ago
 from microcast.store.database import reading

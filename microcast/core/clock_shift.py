@@ -3,7 +3,6 @@
 import numpy as np
 
 from microcast.core.series import Floats
-from microcast.scoring.metrics import pearson
 
 WINDOW_HOURS = 14 * 24
 FEWEST_HOURS = 48
@@ -22,10 +21,17 @@ def find_shift(station: Floats, model: Floats) -> int | None:
     if hours < FEWEST_HOURS:
         return None
     padded = np.pad(theirs, SHIFTS.max(), constant_values=np.nan)
-    fit = {int(shift): pearson(ours, np.roll(padded, shift)[SHIFTS.max() : -SHIFTS.max()]) for shift in SHIFTS}
+    fit = {int(shift): _correlation(ours, np.roll(padded, shift)[SHIFTS.max() : -SHIFTS.max()]) for shift in SHIFTS}
     best = max(fit, key=lambda shift: np.nan_to_num(fit[shift], nan=-1))
     if not (fit[best] > 0.5 and np.isfinite(fit[0])):
         return None
     # A shaded or sheltered spot does lag by an hour, and a few days can mislead: both need a clearer gain.
     clear = 0.3 if hours < WINDOW_HOURS / 2 else 0.6 if abs(best) == 1 else 0.7
     return best if 1 - fit[best] < clear * (1 - fit[0]) else 0
+
+
+def _correlation(ours: Floats, theirs: Floats) -> float:
+    both = np.isfinite(ours + theirs)
+    if both.sum() < 2 or not (np.ptp(ours[both]) and np.ptp(theirs[both])):
+        return np.nan
+    return float(np.corrcoef(ours[both], theirs[both])[0, 1])
