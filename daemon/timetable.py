@@ -20,6 +20,7 @@ from microcast.ingest import model_polls, station_polls
 from microcast.ingest.backfill.models import MODEL_STAGES
 from microcast.ingest.backfill.readings import READINGS
 from microcast.ingest.backfill.stage import Stage, work_through
+from microcast.ingest.companions import poll_companions
 from microcast.ingest.openmeteo.long_forecast import poll_long_forecast
 from microcast.operations.backups import back_up_if_due
 
@@ -59,7 +60,8 @@ class Timetable:
         listed = [
             Job("station", polling, partial(station_polls.poll_station, *arguments)),
             Job("weather model", HOUR, partial(model_polls.poll_weather_model, *arguments)),
-            Job("forecast", HOUR, self._forecast, after=("station", "weather model")),
+            Job("companions", HOUR, partial(poll_companions, *arguments), after=("weather model",), optional=True),
+            Job("forecast", HOUR, self._forecast, after=("station", "weather model", "companions")),
             Job("station history", HOUR, readings, ("forecast",), needs="station", optional=True),
             Job("model history", HOUR, runs, ("forecast", "station history"), needs="weather model", optional=True),
             Job("training", HOUR, self._train, after=("forecast", "station history", "model history"), heavy=True),

@@ -1,5 +1,6 @@
 """`microcast backfill`."""
 
+import sys
 from time import sleep
 
 from rich.console import Console
@@ -12,9 +13,10 @@ from microcast.core.home import Home
 from microcast.core.job_health import Progress
 from microcast.core.text import count
 from microcast.core.times import utc_now
-from microcast.ingest.backfill.models import RUNS, STITCHED
+from microcast.ingest.backfill.models import COMPANION_DAYS, COMPANION_RUNS, RUNS, STITCHED
 from microcast.ingest.backfill.readings import READINGS
 from microcast.ingest.backfill.stage import Stage, work_through
+from microcast.ingest.companions import pick_companions
 from microcast.ingest.model_polls import move_to_covering_model
 from microcast.ingest.openmeteo.client import NotCoveredError
 from microcast.store import gaps
@@ -28,7 +30,7 @@ app = command_app()
 
 @app.command(epilog="Example: microcast backfill")
 def backfill() -> None:
-    """Fetch the station's history, then the weather model's for the same span, newest first.
+    """Fetch the station's history, then the weather models' for the same span, newest first.
 
     It can be broken off at any time, and goes on from there. The daemon does the same by itself.
     """
@@ -47,12 +49,25 @@ def backfill() -> None:
         failure = _attempt(stage, home, settings)
         if isinstance(failure, NotCoveredError):
             settings = move_to_covering_model(home, settings, failure, utc_now())
-            Console(stderr=True).print(f"{failure.cause} Using {settings.model_label} instead.", markup=False)
+            _note(f"{failure.cause} Using {settings.model_label} instead.")
             failure = _attempt(stage, home, settings)
         failures.append(failure)
+    companions: list[str] = []
+    # With the reference unfinished, the service is down or the allowance is spent.
+    if not any(failures[1:]):
+        companions, unknown = pick_companions(home, settings, utc_now())
+        for model, error in unknown.items():
+            _note(f"{settings.label_of(model)} is left for later. {error.cause}")
+        if companions:
+            failures += [_attempt(stage, home, settings) for stage in (COMPANION_RUNS, COMPANION_DAYS)]
     if messages := dict.fromkeys(str(failure) for failure in failures if failure):
         raise MicrocastError("\n".join(messages))
-    print(f"{settings.credit}\nRun `microcast backtest` to see what microcast would have gained.")
+    print(settings.credit_for([settings.forecast.model, *companions]))
+    print("Run `microcast backtest` to see what microcast would have gained.")
+
+
+def _note(text: str) -> None:
+    print(text, file=sys.stderr)
 
 
 def _attempt(stage: Stage, home: Home, settings: Settings) -> ServiceError | None:
@@ -67,6 +82,8 @@ def _attempt(stage: Stage, home: Home, settings: Settings) -> ServiceError | Non
                 for advance in work_through(stage, home, settings, utc_now):
                     stored, progress = stored + advance.stored, progress.leaving(advance.steps_left)
                     bar.update(task, description=stage.name, completed=progress.done, total=progress.total)
+                    if advance.skipped:
+                        _note(advance.skipped)
             except ThrottledError as error:
                 if progress != waited_at and error.retry_after and error.retry_after <= LONGEST_WAIT_SECONDS:
                     bar.update(task, description=f"{stage.name} (waiting for the rate limit)")

@@ -16,7 +16,7 @@ class ForecastSettings(Section):
     companions: tuple[str, ...] | None = Field(
         None,
         max_length=MOST_COMPANIONS,
-        examples=[["ecmwf_ifs", "icon_eu"]],
+        examples=[["ecmwf_ifs", "meteoswiss_icon_ch2"]],
         description="Further weather models to read. Left out, up to four are picked for the place; [] means none.",
     )
     base_url: str = Field("", description="Send every Open-Meteo request to this host, such as your own instance.")

@@ -5,7 +5,10 @@ import threading
 from collections.abc import Iterator, Mapping
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
+from datetime import UTC, datetime, timedelta
+from email.utils import parsedate_to_datetime
 from io import BytesIO
+from pathlib import Path
 from typing import Any
 
 import requests
@@ -14,6 +17,7 @@ from urllib3.exceptions import HTTPError, InvalidHeader
 from urllib3.util import Retry
 
 from microcast.core.errors import MalformedReplyError, ServiceError, ThrottledError, UnauthorisedError
+from microcast.core.rate_limits import Pause
 
 TIMEOUT_SECONDS = (10, 40)
 """How long to wait for a connection, and for each further part of the reply."""
@@ -34,10 +38,21 @@ logging.getLogger("urllib3").setLevel(logging.CRITICAL)
 
 
 class Client:
-    """Requests to one service. `key_remedy` tells the owner what to do when it rejects the key."""
+    """Requests to one service. `key_remedy` tells the owner what to do when it rejects the key.
 
-    def __init__(self, service: str, base_url: str, *, key_remedy: str = "Check the key in the config.") -> None:
+    With a `pause_file`, a Retry-After is kept there, and no request is sent until it is over, even after a restart.
+    """
+
+    def __init__(
+        self,
+        service: str,
+        base_url: str,
+        *,
+        key_remedy: str = "Check the key in the config.",
+        pause_file: Path | None = None,
+    ) -> None:
         self.service = service
+        self.pause = Pause(service, pause_file)
         self._base_url = base_url.rstrip("/")
         self._key_remedy = key_remedy
         self._session = requests.Session()
@@ -54,6 +69,7 @@ class Client:
         form: Mapping[str, str] | None = None,
     ) -> requests.Response:
         """GET, or POST if there is a form. Gives the reply whatever its status: see `check`."""
+        self.pause.require_over()
         outcome: Future[requests.Response] = Future()
         arriving: list[Any] = []
 
@@ -85,7 +101,7 @@ class Client:
         # Socket time-outs start afresh with every byte, so only another thread can watch the total.
         threading.Thread(target=send, name="request", daemon=True).start()
         try:
-            return outcome.result(DEADLINE_SECONDS)
+            reply = outcome.result(DEADLINE_SECONDS)
         except TimeoutError:
             for stream in arriving:
                 with suppress(ValueError, RuntimeError, OSError):
@@ -94,6 +110,9 @@ class Client:
         except (requests.RequestException, HTTPError) as error:
             cause = f"{self.service} could not be reached ({type(error).__name__})."
             raise ServiceError(cause, "Check the network connection, and base_url if the config sets one.") from None
+        if reply.status_code in (429, 503) and (seconds := retry_after(reply)):
+            self.pause.begin(seconds, throttled=reply.status_code == 429)
+        return reply
 
     def check(self, reply: requests.Response) -> requests.Response:
         """Raise the error that fits a failing status."""
@@ -133,4 +152,12 @@ def expecting_documented_reply(service: str) -> Iterator[None]:
 def retry_after(reply: requests.Response) -> float | None:
     with suppress(InvalidHeader):
         return RETRY.parse_retry_after(reply.headers.get("Retry-After", ""))
+    return None
+
+
+def server_time(reply: requests.Response) -> datetime | None:
+    """The server's clock as it answered. A reply from a cache bears the time when it was made, and its age."""
+    with suppress(ValueError, OverflowError):
+        made = parsedate_to_datetime(reply.headers.get("Date", "")).replace(tzinfo=UTC)
+        return made + timedelta(seconds=int(reply.headers.get("Age", 0)))
     return None

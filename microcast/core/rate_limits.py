@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
@@ -9,7 +10,7 @@ from typing import NamedTuple
 from filelock import FileLock
 from pydantic import TypeAdapter, ValidationError
 
-from microcast.core.errors import ThrottledError
+from microcast.core.errors import ServiceError, ThrottledError
 from microcast.core.files import write_atomically
 
 LONGEST_PAUSE_SECONDS = 60
@@ -49,6 +50,33 @@ class Limit(NamedTuple):
         return next(expiring, now) + self.seconds - now
 
 
+class Pause:
+    """A wait that a service has asked for. Without a file it is left to the caller."""
+
+    _FILE = TypeAdapter(tuple[float, float, bool])
+
+    def __init__(self, service: str, path: Path | None) -> None:
+        self._service, self._path = service, path
+
+    def begin(self, seconds: float, *, throttled: bool) -> None:
+        """It lasts a day at most, so that one wrong reply cannot stop the polls for good."""
+        now = time.time()
+        # On a full disk the scheduler still waits; only a restart would forget.
+        with suppress(OSError):
+            if self._path:
+                write_atomically(self._path, self._FILE.dump_json((now, now + min(seconds, 86400), throttled)))
+
+    def require_over(self) -> None:
+        with suppress(FileNotFoundError, ValidationError):
+            start, end, throttled = self._FILE.validate_json(self._path.read_bytes() if self._path else b"")
+            if start <= (now := time.time()) < end:
+                raise (ThrottledError if throttled else ServiceError)(
+                    f"{self._service} has asked for a pause.",
+                    f"Try again in {(end - now) // 60 + 1:.0f} min.",
+                    retry_after=end - now,
+                )
+
+
 class RateLimiter:
     def __init__(self, service: str, path: Path, limits: Sequence[Limit]) -> None:
         self._service, self._path, self._limits = service, path, limits
@@ -60,6 +88,9 @@ class RateLimiter:
             wait, limit = max(((each.wait(sent, weight, now), each) for each in self._limits), key=lambda pair: pair[0])
             if wait > 0:
                 return wait, limit
+            # Requests that every limit counts alike share an entry, so that thousands of them keep the file small.
+            if sent and all(each.resets and each.counts(sent[-1][0], now) for each in self._limits):
+                weight += sent.pop()[1]
             write_atomically(self._path, _FILE.dump_json([*sent, (now, weight)]))
             return None
 

@@ -36,7 +36,7 @@ _SWITZERLAND = Region(45.6, 48, 5.8, 10.6)
 
 # In order of preference as the reference: ICON-D2, then finer grids before coarser ones.
 WEATHER_MODELS = {
-    "icon_d2": WeatherModel("ICON-D2", "dwd_icon_d2", 3, 2, date(2022, 11, 24), made_for=Region(43, 59, -4, 21)),
+    "icon_d2": WeatherModel("ICON-D2", "dwd_icon_d2", 3, 2, date(2022, 11, 24)),
     "meteoswiss_icon_ch1": WeatherModel(
         "ICON-CH1", "meteoswiss_icon_ch1", 3, 3, date(2025, 7, 29), made_for=_SWITZERLAND
     ),
@@ -53,6 +53,9 @@ WEATHER_MODELS = {
         "AROME", "meteofrance_arome_france0025", 3, 6, date(2024, 1, 2), made_for=Region(41.3, 51.1, -5.2, 9.6)
     ),
     "dmi_harmonie_arome_europe": WeatherModel("HARMONIE", "dmi_harmonie_arome_europe", 3, 4, date(2024, 7, 1)),
+    "geosphere_arome_austria": WeatherModel(
+        "AROME Austria", "geosphere_arome_austria", 3, 5, date(2026, 4, 2), made_for=Region(45.4, 49.1, 9.5, 17.2)
+    ),
     "ncep_hrrr_conus": WeatherModel("HRRR", "ncep_hrrr_conus", 3, 3, date(2018, 1, 1)),
     "ncep_nbm_conus": WeatherModel("NBM", "ncep_nbm_conus", 3, 3, date(2024, 10, 8)),
     "cmc_gem_hrdps": WeatherModel("HRDPS", "cmc_gem_hrdps", 6, 6, date(2023, 3, 3), made_for=Region(49, 70, -141, -52)),
@@ -65,6 +68,14 @@ WEATHER_MODELS = {
         "UKMO Global", "ukmo_global_deterministic_10km", 6, 10, date(2022, 3, 1)
     ),
 }
+
+# In order of preference as a companion. The IFS leads since it is everywhere and always reaches 48 hours. ICON-CH1 and
+# HRRR are left to their siblings, which reach further.
+_COMPANIONS = (
+    *("ecmwf_ifs", "icon_d2", "meteoswiss_icon_ch2", "geosphere_arome_austria", "dmi_harmonie_arome_europe"),
+    *("meteofrance_arome_france", "metno_nordic", "ncep_nbm_conus", "cmc_gem_hrdps", "jma_msm", "icon_eu"),
+    *("icon_global", "ncep_gfs_global", "ukmo_uk_deterministic_2km", "ukmo_global_deterministic_10km"),
+)
 
 _UK = "the UK Met Office"
 
@@ -92,6 +103,30 @@ _PROVIDERS = {
     }.items()
     for prefix in prefixes.split()
 }
+
+
+def reference_candidates(latitude: float, longitude: float) -> list[str]:
+    """Best first. Whether one covers the place must still be asked."""
+    first, *others = WEATHER_MODELS
+    return [first, *_local_first(others, latitude, longitude)]
+
+
+def companion_candidates(reference: str, latitude: float, longitude: float) -> list[str]:
+    """Best first. The reference's own service would repeat its errors, except in NBM, which blends several services."""
+    first, *others = _COMPANIONS
+    return [
+        model
+        for model in (first, *_local_first(others, latitude, longitude))
+        if model != reference and (provider_of(model) != provider_of(reference) or model == "ncep_nbm_conus")
+    ]
+
+
+def _local_first(models: Iterable[str], latitude: float, longitude: float) -> list[str]:
+    def is_foreign(model: str) -> bool:
+        region = WEATHER_MODELS[model].made_for
+        return not (region and region.holds(latitude, longitude))
+
+    return sorted(models, key=is_foreign)
 
 
 def label_of(model: str) -> str:

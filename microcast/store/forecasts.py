@@ -7,7 +7,7 @@ from itertools import zip_longest
 from typing import Any
 
 from microcast.core.forecast import Estimate, Extreme, Forecast, ForecastHour, Kind
-from microcast.core.times import from_stored, to_stored
+from microcast.core.times import Span, from_stored, to_stored
 from microcast.core.variables import EXTRA_ESTIMATES
 from microcast.store.database import Connection
 
@@ -154,3 +154,10 @@ def _insert(db: Connection, kind: Kind, tables: Tables) -> None:
 def _named_rows(db: Connection, sql: str, parameters: list[object]) -> list[Row]:
     names = [column[0] for column in db.execute(sql, parameters).description]
     return [dict(zip(names, row, strict=True)) for row in db.fetchall()]
+
+
+def discard_forecasts(db: Connection, issued: Span) -> None:
+    """Only for live forecasts that a wrong clock has dated in the future. No other is ever taken back."""
+    origins = "SELECT origin FROM forecasts WHERE kind = 'live' AND issued_at BETWEEN ? AND ?"
+    for table in ("forecast_hours", "forecast_extremes", "forecasts"):
+        db.execute(f"DELETE FROM {table} WHERE kind = 'live' AND origin IN ({origins})", [*map(to_stored, issued)])

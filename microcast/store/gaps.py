@@ -3,12 +3,14 @@
 from collections.abc import Iterable
 from datetime import datetime, timedelta
 
-from microcast.core.times import DAY, HOUR, Span, from_stored, merged, to_stored
-from microcast.store.database import Connection
+from microcast.core.home import Home
+from microcast.core.times import DAY, HOUR, Span, from_stored, merged, midnight, to_stored, without
+from microcast.store.database import Connection, reading, writing
 
 LONGEST_WAIT = 30 * DAY
 _HORIZON = LONGEST_WAIT + DAY
 """A wait that ends later than this was noted while the clock was wrong."""
+_ALWAYS_SEARCHED = 7 * DAY
 
 _STEPS = "SELECT range AS time FROM range($start::TIMESTAMP, $end::TIMESTAMP, $step::INTERVAL)"
 _INSERT = "INSERT INTO asked (source, start_time, end_time, ask_again_at) VALUES (?, ?, ?, ?)"
@@ -26,31 +28,54 @@ def days_of(model: str) -> str:
     return f"days {model}"
 
 
-def missing_runs(db: Connection, model: str, span: Span, step: timedelta, now: datetime) -> list[datetime]:
-    """Of the runs at every `step` from the span's start, those to ask for, newest first."""
-    stored = "SELECT run_time AS time FROM model_rows WHERE model = $model AND run_time >= $start"
-    return _missing(db, stored, model, runs_of(model), span, step, now)
+def missing_runs(home: Home, model: str, span: Span, step: timedelta, now: datetime) -> list[datetime]:
+    """Of the runs at every `step` from the span's start, which is at 00:00 UTC, those to ask for, newest first."""
+    stored = "SELECT run_time AS time FROM model_rows WHERE model = $model AND run_time >= $start AND run_time < $end"
+    return _missing(home, stored, model, runs_of(model), span, step, now)
 
 
-def missing_days(db: Connection, model: str, span: Span, now: datetime) -> list[Span]:
+def missing_days(home: Home, model: str, span: Span, now: datetime) -> list[Span]:
     """The days to ask for because some hour of theirs has no row of any kind. The span starts at 00:00 UTC."""
     stored = """
         SELECT date_trunc('day', valid_time) AS time FROM model_rows
         WHERE model = $model AND valid_time >= $start AND valid_time < $end
         GROUP BY ALL HAVING bit_or(1 << hour(valid_time)) = (1 << 24) - 1
     """
-    return [Span(day, day + DAY) for day in _missing(db, stored, model, days_of(model), span, DAY, now)]
+    return [Span(day, day + DAY) for day in _missing(home, stored, model, days_of(model), span, DAY, now)]
 
 
 def _missing(
-    db: Connection, stored: str, model: str, source: str, span: Span, step: timedelta, now: datetime
+    home: Home, stored: str, model: str, source: str, span: Span, step: timedelta, now: datetime
 ) -> list[datetime]:
-    times = {"start": span.start, "end": span.end, "now": now, "horizon": now + _HORIZON}
-    rows = db.execute(
-        f"SELECT time FROM ({_STEPS} EXCEPT {stored}) {_NOT_ASKED} ORDER BY time DESC",
-        {"model": model, "source": source, "step": step} | {name: to_stored(time) for name, time in times.items()},
+    """A long stretch that lacks nothing is noted as searched, so that the hourly search does not grow with history."""
+    missing, searched = [], f"searched {source}"
+    with reading(home) as db:
+        parts = without(span, asked_spans(db, searched, now))
+        for part in reversed(parts):
+            times = {"start": part.start, "end": part.end, "now": now, "horizon": now + _HORIZON}
+            rows = db.execute(
+                f"SELECT time FROM ({_STEPS} EXCEPT {stored}) {_NOT_ASKED} ORDER BY time DESC",
+                {"model": model, "source": source, "step": step} | {name: to_stored(at) for name, at in times.items()},
+            ).fetchall()
+            missing += [from_stored(time) for (time,) in rows]
+    if not missing and sum((part.end - part.start for part in parts), timedelta(0)) > 2 * _ALWAYS_SEARCHED:
+        with writing(home) as db:
+            _note_searched(db, source, searched, Span(span.start, midnight(span.end - _ALWAYS_SEARCHED)), now)
+    return missing
+
+
+def _note_searched(db: Connection, source: str, searched: str, span: Span, now: datetime) -> None:
+    """The note ends with the first wait within it, so that what was refused is still asked for again in time."""
+    start, end, present = map(to_stored, (*span, now))
+    [(until,)] = db.execute(
+        """
+        SELECT least(min(ask_again_at), ?) FROM asked
+        WHERE source = ? AND end_time > ? AND start_time < ? AND ask_again_at >= ?
+        """,
+        [present + LONGEST_WAIT, source, start, end, present],
     ).fetchall()
-    return [from_stored(time) for (time,) in rows]
+    ask_again(db, searched)
+    db.execute(_INSERT, [searched, start, end, until])
 
 
 def unbroken_spans(db: Connection, around: Span) -> list[Span]:

@@ -11,7 +11,7 @@ from microcast.store.arrays import EARLIEST, LATEST, fetch_columns
 from microcast.store.database import Connection
 
 
-def add_model_rows(db: Connection, rows: ModelRows) -> int:
+def add_model_rows(db: Connection, rows: ModelRows, *, imported: bool = False) -> int:
     """Store the rows that have a temperature and are not there yet. Gives their number.
 
     A run is stored once: a second copy is passed over, whatever time of availability it bears.
@@ -24,7 +24,7 @@ def add_model_rows(db: Connection, rows: ModelRows) -> int:
     [(added,)] = db.execute(
         """
         INSERT INTO model_rows BY NAME
-        SELECT DISTINCT ON (valid_time, available_at) $1 AS model, * FROM incoming
+        SELECT DISTINCT ON (valid_time, available_at) $1 AS model, nullif($4, false) AS imported, * FROM incoming
         ANTI JOIN (FROM model_rows WHERE model = $1 AND valid_time BETWEEN $2 AND $3) AS stored
             ON stored.valid_time = incoming.valid_time
             AND stored.available_at IS NOT DISTINCT FROM incoming.available_at
@@ -33,7 +33,7 @@ def add_model_rows(db: Connection, rows: ModelRows) -> int:
         WHERE temperature_2m IS NOT NULL
         ORDER BY valid_time, available_at
         """,
-        [rows.model, *span],
+        [rows.model, *span, imported],
     ).fetchall()
     return int(added)
 
@@ -84,8 +84,20 @@ def can_forecast(db: Connection, model: str, now: datetime) -> bool:
     return known_hours(db, model, Span(first, first + WINDOW_HOURS * HOUR), now) == WINDOW_HOURS
 
 
-def newest_run(db: Connection, model: str) -> datetime | None:
-    [(run,)] = db.execute("SELECT max(run_time) FROM model_rows WHERE model = ?", [model]).fetchall()
+def has_run(db: Connection, model: str, run: datetime) -> bool:
+    sql = "SELECT 1 FROM model_rows WHERE model = ? AND run_time = ? LIMIT 1"
+    return bool(db.execute(sql, [model, to_stored(run)]).fetchall())
+
+
+def newest_run(db: Connection, model: str, since: datetime) -> datetime | None:
+    """Of the fetched runs that started at `since` or later."""
+    [(run,)] = db.execute(
+        """
+        SELECT max(run_time) FROM model_rows
+        WHERE model = ? AND run_time >= ? AND run_time <= available_at AND imported IS NULL
+        """,
+        [model, to_stored(since)],
+    ).fetchall()
     return from_stored(run) if run else None
 
 

@@ -33,7 +33,7 @@ def short_search(monkeypatch):
 @pytest.fixture
 def settings(travel, configure, meteo, licor):
     licor.installed = floor_hour(utc_now()) - DAY
-    return configure(forecast=meteo.config, station=licor.config)
+    return configure(forecast=meteo.config | {"companions": []}, station=licor.config)
 
 
 @pytest.fixture

@@ -30,7 +30,7 @@ def test_it_reaches_15_days_and_is_no_companion(home, settings, poll, meteo):
     [forecast] = poll()
     assert forecast.model == "ecmwf_ifs"
     assert from_stamp(forecast.valid.time[0]) == midnight(utc_now()) - DAY
-    assert from_stamp(forecast.valid.time[-1]) == meteo.newest_run() + 15 * DAY
+    assert from_stamp(forecast.valid.time[-1]) == meteo.newest_run("ecmwf_ifs") + 15 * DAY
     assert set(forecast.valid["cloud_cover"]) == {40}
     with reading(home) as db:
         assert stored_companions(db, settings.forecast, Span(utc_now(), utc_now() + DAY)) == []

@@ -3,11 +3,11 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from microcast.config import load_settings
+from microcast.core.clock import ClockAheadError, ClockBehindError
 from microcast.core.errors import NotEnoughDataError, ServiceError, ThrottledError
-from microcast.core.times import HOUR, from_stored, to_stored, utc_now
+from microcast.core.times import HOUR, floor_hour, from_stored, to_stored, utc_now
 from microcast.ingest.model_polls import forecast_is_due, poll_weather_model
 from microcast.ingest.openmeteo.client import NotCoveredError
-from microcast.ingest.openmeteo.runs import ClockBehindError
 from tests.support.services import Reply, modelled, refusal
 
 pytestmark = pytest.mark.usefixtures("travel")
@@ -138,10 +138,48 @@ def test_a_serving_model_is_not_dropped_for_a_bad_reply(home, poll, meteo, trave
     assert load_settings(home).forecast.model == "icon_d2"
 
 
-def test_a_clock_that_is_ahead_stores_no_coming_hour_as_stitched(home, settings, meteo, query):
-    meteo.spoil("meta", Reply("", 404))
-    poll_weather_model(home, settings, utc_now() + 10 * HOUR)
-    assert query(STITCHED)[0][1] < to_stored(utc_now())
+@pytest.mark.parametrize("meta", [None, Reply("", 404)])
+def test_a_clock_that_is_ahead_gets_no_rows_and_no_forecast_until_it_is_set(home, settings, poll, meteo, query, meta):
+    poll()
+    stored = query("SELECT count(*) FROM model_rows")
+    meteo.spoil("meta", meta)
+    for job in (poll_weather_model, forecast_is_due):
+        with pytest.raises(ClockAheadError, match="clock is 6 h ahead"):
+            job(home, settings, utc_now() + 6 * HOUR)
+    assert query("SELECT count(*) FROM model_rows") == stored
+    assert forecast_is_due(home, settings, utc_now())
+    assert forecast_is_due(home, settings, utc_now() + 6 * HOUR)
+
+
+def test_a_reply_from_a_cache_is_not_taken_for_a_wrong_clock(home, settings, meteo):
+    meteo.fault = lambda request: meteo.answer(request)._replace(headers=[("Age", "7200")])
+    poll_weather_model(home, settings, utc_now() + 2 * HOUR)
+    assert forecast_is_due(home, settings, utc_now() + 2 * HOUR)
+
+
+def test_a_forecast_from_a_clock_that_was_ahead_while_offline_does_not_stand(poll, issue, query):
+    hour = floor_hour(utc_now())
+    issue(lambda time: 5, hour, hour + 6 * HOUR)
+    poll()
+    assert query("SELECT origin FROM forecasts UNION SELECT origin FROM forecast_hours") == [(to_stored(hour),)]
+
+
+def test_a_pause_that_was_asked_for_outlasts_the_process(poll, meteo, travel):
+    meteo.spoil("meta", Reply("", 429, [("Retry-After", "7200")]))
+    for _ in range(2):
+        with pytest.raises(ThrottledError) as raised:
+            poll()
+        travel.shift(HOUR)
+    assert (len(meteo.requests), raised.value.retry_after) == (1, 3600)
+    meteo.spoil(None, None)
+    poll()
+    assert meteo.asked("run")
+
+
+def test_a_model_that_reaches_far_enough_covers_48_hours_until_its_next_run(home, configure, meteo, travel, query):
+    poll_weather_model(home, configure(forecast=meteo.config | {"model": "ecmwf_ifs"}), utc_now())
+    next_run_is_out = meteo.newest_run("ecmwf_ifs") + (6 + 8) * HOUR
+    assert query("SELECT max(valid_time) FROM model_rows") == [(to_stored(next_run_is_out + 48 * HOUR),)]
 
 
 def test_a_clock_that_is_behind_gets_no_rows_and_no_forecast(home, settings, poll):

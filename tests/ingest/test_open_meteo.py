@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from microcast.core.errors import MalformedReplyError, ServiceError, ThrottledError, UnauthorisedError
 from microcast.core.times import utc_now
+from microcast.core.weather_models import WEATHER_MODELS
 from microcast.ingest import openmeteo
 from microcast.ingest.openmeteo.client import NotCoveredError, OpenMeteo, RunUnavailableError
 from microcast.ingest.openmeteo.hourly import AllowanceSpentError, ModelSource, parse_hourly, request_weight, spend
@@ -76,7 +77,7 @@ def test_recorded_places(meteo, recorded):
     meteo.fault = lambda request: recorded(f"{request.query.get('name', 'elevation')}.json")
     [place] = openmeteo.search_places("geocoding", meteo.url)
     assert place.label == "Enschede Airport Twente, Overijssel, The Netherlands"
-    assert (place.latitude, place.elevation, place.timezone) == (52.27, 34, "Europe/Amsterdam")
+    assert (place.latitude, place.timezone) == (52.27, "Europe/Amsterdam")
     assert openmeteo.search_places("geocoding-empty", meteo.url) == []
     assert openmeteo.elevation_at(52.27, 6.87, meteo.url) == 29
 
@@ -159,6 +160,24 @@ def test_the_finest_covering_model_is_chosen(settings, meteo):
     assert openmeteo.choose_model(settings) == "ncep_hrrr_conus"
     meteo.lacking = {"temperature_2m"}
     assert not openmeteo.covers(settings, "ecmwf_ifs")
+
+
+@pytest.mark.parametrize(
+    ("latitude", "longitude", "model"),
+    [
+        (48.39, -4.49, "meteofrance_arome_france"),  # Brest.
+        (43.6, 1.44, "meteofrance_arome_france"),  # Toulouse.
+        (50.12, -5.54, "ukmo_uk_deterministic_2km"),  # Penzance.
+        (60.39, 5.32, "metno_nordic"),  # Bergen.
+        (49.28, -123.12, "cmc_gem_hrdps"),  # Vancouver.
+    ],
+)
+def test_where_grids_overlap_the_countrys_own_model_is_chosen(configure, meteo, latitude, longitude, model):
+    meteo.models = set(WEATHER_MODELS) - {"icon_d2"}
+    assert (
+        openmeteo.choose_model(configure({"latitude": latitude, "longitude": longitude}, forecast=meteo.config))
+        == model
+    )
 
 
 def test_an_outage_is_not_taken_for_a_place_outside(settings, meteo):

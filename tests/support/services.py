@@ -17,6 +17,13 @@ HOUR, DAY = timedelta(hours=1), timedelta(days=1)
 PUBLISHED_AFTER = timedelta(minutes=85)
 REACH_HOURS = {"icon_eu": 120, "icon_global": 180, "ecmwf_ifs": 360, "ncep_gfs_global": 384}
 """Of the models that reach further than 48 hours."""
+RUN_HOURS = {"ecmwf_ifs": 6, "meteoswiss_icon_ch2": 6, "icon_global": 6, "ncep_gfs_global": 6, "ncep_nbm_conus": 1}
+"""Of the models that do not run every 3 hours."""
+FOLDERS = {
+    "dwd_icon": "icon_global",
+    "ncep_gfs013": "ncep_gfs_global",
+    "meteofrance_arome_france0025": "meteofrance_arome_france",
+}
 
 
 def regional(time):
@@ -60,6 +67,12 @@ class Request(NamedTuple):
     at: datetime
 
 
+def model_of(request):
+    """The weather model that a request is about, if any."""
+    folder = request.query.get("folder", "")
+    return request.query.get("models") or FOLDERS.get(folder, folder.removeprefix("dwd_"))
+
+
 def refusal(reason, status=400):
     return Reply({"error": True, "reason": reason}, status)
 
@@ -75,6 +88,8 @@ class Service:
             def do_GET(self):
                 url = urlsplit(self.path)
                 query = dict(parse_qsl(url.query))
+                if url.path.endswith("/static/meta.json"):
+                    query["folder"] = url.path.split("/")[2]
                 request = Request(service.kind(url.path, query), query, dict(self.headers), service.clock())
                 service.requests.append(request)
                 body, status, headers = service.fault(request) or service.answer(request)
@@ -84,6 +99,9 @@ class Service:
                         self.send_header(*header)
                     self.end_headers()
                     self.wfile.write((body if isinstance(body, str) else json.dumps(body)).encode())
+
+            def date_time_string(self, timestamp=None):
+                return super().date_time_string(service.clock().timestamp())
 
             def log_message(self, *_):
                 pass
@@ -119,17 +137,19 @@ class FakeOpenMeteo(Service):
     def config(self):
         return {"base_url": self.url}
 
-    def newest_run(self):
-        return floor(self.clock() - PUBLISHED_AFTER, 3 * HOUR)
+    def newest_run(self, model="icon_d2"):
+        return floor(self.clock() - PUBLISHED_AFTER, RUN_HOURS.get(model, 3) * HOUR)
 
     def kind(self, path, query):
         if path == "/v1/forecast":
+            if "_previous_day" in query["hourly"]:
+                return "previous"
             kinds = {"run": "run", "start_date": "stitched", "forecast_days": "long"}
             return next((kind for name, kind in kinds.items() if name in query), "live")
         return "meta" if path.endswith("/static/meta.json") else path.rpartition("/")[2]
 
     def answer(self, request):
-        query, newest = request.query, self.newest_run()
+        query, newest = request.query, self.newest_run(model_of(request))
         if request.kind == "meta":
             events = {"initialisation": newest, "availability": newest + PUBLISHED_AFTER}
             return Reply({f"last_run_{name}_time": int(time.timestamp()) for name, time in events.items()})
@@ -155,7 +175,9 @@ class FakeOpenMeteo(Service):
         else:
             first, last = _parse(query["start_date"]), _parse(query["end_date"]) + 23 * HOUR
         names, hours = query["hourly"].split(","), times(first, last, HOUR)
-        runs = [run or min(floor(time, 3 * HOUR), newest) for time in hours]
+        before = int(names[0][-1]) * DAY if request.kind == "previous" else 0 * DAY
+        every = RUN_HOURS.get(query["models"], 3) * HOUR
+        runs = [run or min(floor(time - before, every), newest) for time in hours]
         reach = REACH_HOURS.get(query["models"], 48) * HOUR
         temperatures = [
             modelled(*pair) if pair[1] - pair[0] <= reach else None for pair in zip(runs, hours, strict=True)
@@ -165,9 +187,12 @@ class FakeOpenMeteo(Service):
     def _table(self, query, names, hours, temperatures):
         wind, unit = (2.0, "m/s") if query.get("wind_speed_unit") == "ms" else (7.2, "km/h")
         steady = {"relative_humidity_2m": 70, "cloud_cover": 40, "wind_speed_10m": wind, "surface_pressure": 980}
+        suffix = "".join(names[0].partition("_previous_day")[1:])
+        names = [name.removesuffix(suffix) for name in names]
         columns = {name: [None if each is None else steady.get(name, 0) for each in temperatures] for name in names}
         columns |= {"temperature_2m": temperatures} | dict.fromkeys(self.lacking, [None] * len(hours))
         units = {"temperature_2m": "°C", "wind_speed_10m": unit} | dict.fromkeys(self.lacking, "undefined")
+        columns, units = ({name + suffix: value for name, value in table.items()} for table in (columns, units))
         place = {"latitude": float(query["latitude"]), "longitude": float(query["longitude"]), "utc_offset_seconds": 0}
         return place | {"hourly_units": units, "hourly": {"time": [f"{t:%Y-%m-%dT%H:%M}" for t in hours], **columns}}
 

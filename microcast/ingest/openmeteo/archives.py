@@ -1,18 +1,22 @@
-"""Series that belong to no run: the stitched archive of a weather model, and the reanalyses."""
+"""Series that belong to no run: a weather model's stitched archive and previous days, and the reanalyses."""
 
 import time
+from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date, datetime
 
 from microcast.config import Settings
 from microcast.core.errors import ServiceError
 from microcast.core.home import Home
-from microcast.core.series import to_stamp
+from microcast.core.series import ONE_HOUR, ModelRows, to_stamp
 from microcast.core.times import DAY, HOUR, Span, merged, midnight, pieces, utc_now
-from microcast.ingest.openmeteo.client import NotCoveredError
+from microcast.core.weather_models import WEATHER_MODELS
+from microcast.ingest.openmeteo.client import Host, NotCoveredError
 from microcast.ingest.openmeteo.hourly import AllowanceSpentError, ModelSource
 from microcast.store import gaps
 from microcast.store.database import reading, writing
-from microcast.store.model_rows import add_model_rows, has_model_rows
+from microcast.store.model_rows import has_model_rows
+from microcast.store.places import claim_place
 
 REANALYSES = {"cerra": (date(1985, 1, 1), date(2021, 6, 30)), "era5": (date(1940, 1, 1), date.max)}
 ERA5_DELAY = 6 * DAY
@@ -20,20 +24,42 @@ ERA5_DELAY = 6 * DAY
 
 def days_to_fetch(home: Home, model: str, span: Span, now: datetime) -> list[Span]:
     """One span for each request, newest first. Up to 14 days cost the same as one, so near gaps share a request."""
-    with reading(home) as db:
-        return pieces(merged(gaps.missing_days(db, model, span, now), within=14 * DAY), 366 * DAY)
+    return pieces(merged(gaps.missing_days(home, model, span, now), within=14 * DAY), 366 * DAY)
 
 
 def fetch_days(home: Home, source: ModelSource, days: Span, now: datetime) -> int:
     """Store whole days from the archive. Gives the number of new rows."""
+    host: Host = "archive-api" if source.model in REANALYSES else "historical-forecast-api"
+    return _store(home, source, [_fetch(home, source, host, days, now)], days, now)
+
+
+def fetch_previous_days(home: Home, source: ModelSource, days: Span, now: datetime) -> int:
+    """Store what the model said of each hour one and two days before. Gives the number of new rows.
+
+    Such a value is from a run that started at least that long before its hour, and was out after the model's delay.
+    """
+    found = []
+    for before in (1, 2):
+        rows = _fetch(home, source, "previous-runs-api", days, now, f"_previous_day{before}")
+        hours_ahead = 24 * before - WEATHER_MODELS[source.model].delay_hours
+        found.append(replace(rows, available_at=rows.valid.time - hours_ahead * ONE_HOUR))
+    return _store(home, source, found, days, now)
+
+
+def _fetch(home: Home, source: ModelSource, host: Host, days: Span, now: datetime, suffix: str = "") -> ModelRows:
     source.reserve(home, (days.end - days.start) / DAY, now)
     dates = {"start_date": f"{days.start:%Y-%m-%d}", "end_date": f"{days.end - DAY:%Y-%m-%d}"}
-    series = source.hourly("archive-api" if source.model in REANALYSES else "historical-forecast-api", dates, now)
-    rows = source.rows(series.take(series.time < to_stamp(min(now, days.end))))
+    series = source.hourly(host, dates, now, suffix=suffix)
+    return source.rows(series.take(series.time < to_stamp(min(now, days.end))))
+
+
+def _store(home: Home, source: ModelSource, found: Sequence[ModelRows], days: Span, now: datetime) -> int:
     with writing(home) as db:
+        added = sum(source.store(db, rows) for rows in found)
         # A server that is out of step answers with nulls throughout, so an empty reply is soon asked for again.
-        gaps.note_asked(db, gaps.days_of(source.model), days, now, gaps.LONGEST_WAIT if len(rows) else 6 * HOUR)
-        return add_model_rows(db, rows)
+        wait = gaps.LONGEST_WAIT if any(found) else DAY if source.is_companion else 6 * HOUR
+        gaps.note_asked(db, gaps.days_of(source.model), days, now, wait)
+    return added
 
 
 def ensure_reanalysis(home: Home, settings: Settings, start: date, end: date, model: str | None = None) -> str:
@@ -41,10 +67,11 @@ def ensure_reanalysis(home: Home, settings: Settings, start: date, end: date, mo
 
     Without `model` that is CERRA, or ERA5 where CERRA has nothing: outside Europe, and after June 2021.
     """
+    claim_place(home, settings.site)
     for name in [model] if model else REANALYSES:
         first, last = REANALYSES[name]
         span = Span(midnight(max(start, first)), midnight(min(end, last, (utc_now() - ERA5_DELAY).date())) + DAY)
-        source = ModelSource(settings, name)
+        source = ModelSource(settings, name, home)
         try:
             for days in days_to_fetch(home, name, span, utc_now()):
                 _fetch_after_short_wait(home, source, days)

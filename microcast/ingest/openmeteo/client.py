@@ -2,6 +2,7 @@
 
 import json
 import re
+import zlib
 from collections.abc import Mapping
 from contextlib import suppress
 from datetime import datetime
@@ -9,13 +10,15 @@ from typing import Any, Literal
 
 import requests
 
+from microcast.core.clock import compare_clocks
 from microcast.core.errors import ServiceError, ThrottledError, UnauthorisedError
-from microcast.core.http import Client, retry_after
+from microcast.core.home import Home
+from microcast.core.http import Client, retry_after, server_time
 from microcast.core.rate_limits import Limit
 from microcast.core.secrets import without_secrets
 from microcast.core.times import utc_now
 
-Host = Literal["api", "single-runs-api", "historical-forecast-api", "archive-api", "geocoding-api"]
+Host = Literal["api", "single-runs-api", "historical-forecast-api", "previous-runs-api", "archive-api", "geocoding-api"]
 Parameters = Mapping[str, str | int | float]
 
 SERVICE = "Open-Meteo"
@@ -48,7 +51,12 @@ class RunUnavailableError(ServiceError):
 
 
 class OpenMeteo:
-    def __init__(self, base_url: str = "", api_key: str = "") -> None:
+    """With a `home`, it remembers the pauses that it is asked for, and checks that our clock is not ahead."""
+
+    def __init__(self, base_url: str = "", api_key: str = "", home: Home | None = None) -> None:
+        self.time: datetime | None = None
+        """The service's clock at its latest reply."""
+        self._home = home
         self._base_url = base_url
         self._api_key = api_key
         self._clients: dict[Host, Client] = {}
@@ -60,24 +68,30 @@ class OpenMeteo:
         self, host: Host, path: str, parameters: Parameters | None = None, now: datetime | None = None
     ) -> dict[str, Any]:
         if host not in self._clients:
-            self._clients[host] = Client(SERVICE, self.url(host), key_remedy=_KEY_REMEDY)
-        client = self._clients[host]
+            # The limits of the free hosts do not bind an owner who then turns to a paid plan or a server of their own.
+            name = f"open-meteo-{host}-{zlib.crc32(self.url(host).encode()):08x}.pause"
+            pause_file = self._home.state / name if self._home else None
+            self._clients[host] = Client(SERVICE, self.url(host), key_remedy=_KEY_REMEDY, pause_file=pause_file)
+        client, now = self._clients[host], now or utc_now()
         reply = client.request(path, parameters, headers={"X-Api-Key": self._api_key} if self._api_key else None)
         text = reply.content.decode(errors="replace")
         body = None
         with suppress(ValueError, RecursionError):
             body = json.loads(_BARE_NAN.sub("null", text))
         if isinstance(body, dict) and body.get("error"):
-            self._raise_refusal(reply, str(body.get("reason")), now or utc_now())
+            self._raise_refusal(client, reply, str(body.get("reason")), now)
         client.check(reply)
         if isinstance(body, dict):
+            self.time = server_time(reply)
+            if self._home and self.time:
+                compare_clocks(self._home, now, self.time)
             return body
         # Once the status line has gone out, the server can only report a failure in the body.
         if "modelRunUnavailable" in text:
             raise RunUnavailableError
         raise client.malformed("it broke off" if "error while streaming" in text else "it is not a JSON object")
 
-    def _raise_refusal(self, reply: requests.Response, reason: str, now: datetime) -> None:
+    def _raise_refusal(self, client: Client, reply: requests.Response, reason: str, now: datetime) -> None:
         reason = without_secrets(reason, [self._api_key])
         said = f"Open-Meteo answered with status {reply.status_code}: {' '.join(reason.split())[:200].rstrip('.')}."
         if reason.startswith("No data is available for this location"):
@@ -87,6 +101,7 @@ class OpenMeteo:
         if reply.status_code == 429:
             period = next((name for name in LIMITS if reason.startswith(name)), "Minutely")
             pause = retry_after(reply) or LIMITS[period].seconds_to_reset(now.timestamp())
+            client.pause.begin(pause, throttled=True)
             raise ThrottledError(said, "Try again later.", retry_after=pause)
         if reply.status_code in (401, 403) or "api key" in reason.lower():
             raise UnauthorisedError(said, _KEY_REMEDY)

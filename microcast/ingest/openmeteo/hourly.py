@@ -14,8 +14,14 @@ from microcast.core.rate_limits import RateLimiter
 from microcast.core.series import ModelRows, Series, to_stamp
 from microcast.core.units import to_metric
 from microcast.core.variables import MODEL_VARIABLES
-from microcast.core.weather_models import label_of
+from microcast.core.weather_models import REANALYSES, label_of
 from microcast.ingest.openmeteo.client import LIMITS, SERVICE, Host, NotCoveredError, OpenMeteo, Parameters
+from microcast.store.database import Connection
+from microcast.store.model_rows import add_model_rows
+from microcast.store.places import move_to
+
+COMPANION_VARIABLES = MODEL_VARIABLES[:10]
+"""All that the forecast reads. Up to ten variables cost the same as one."""
 
 
 class AllowanceSpentError(ThrottledError):
@@ -41,35 +47,48 @@ def spend(home: Home, weight: float, now: datetime) -> None:
 class ModelSource:
     """One model at the configured place."""
 
-    def __init__(self, settings: Settings, model: str | None = None) -> None:
+    def __init__(self, settings: Settings, model: str | None = None, home: Home | None = None) -> None:
         self.model = model or settings.forecast.model
         self.label = label_of(self.model)
-        self.service = OpenMeteo(settings.forecast.base_url, settings.forecast.api_key.get_secret_value())
+        self.is_companion = self.model not in (settings.forecast.model, *REANALYSES)
+        self.variables = COMPANION_VARIABLES if self.is_companion else MODEL_VARIABLES
+        self.service = OpenMeteo(settings.forecast.base_url, settings.forecast.api_key.get_secret_value(), home)
         self._is_free = not settings.forecast.api_key
         self._site = settings.site
 
     def reserve(self, home: Home, days: float, now: datetime) -> None:
         """Call this before each request of a bulk download. A paid plan has no limit to keep."""
         if self._is_free:
-            spend(home, request_weight(len(MODEL_VARIABLES), days), now)
+            spend(home, request_weight(len(self.variables), days), now)
+
+    def store(self, db: Connection, rows: ModelRows) -> int:
+        """The place is checked with the write, since the config may have changed while the rows were on their way."""
+        move_to(db, self._site)
+        return add_model_rows(db, rows)
 
     def hourly(
-        self, host: Host, span: Parameters, now: datetime | None = None, variables: Sequence[str] = MODEL_VARIABLES
+        self,
+        host: Host,
+        span: Parameters,
+        now: datetime | None = None,
+        variables: Sequence[str] = (),
+        suffix: str = "",
     ) -> Series:
+        """`suffix` follows each variable's name in the request and the reply, but not in the result."""
         # No `timezone`: the service would apply today's offset to every row, whatever its date.
         parameters = {
             "latitude": self._site.latitude,
             "longitude": self._site.longitude,
             "elevation": self._site.elevation,
             "models": self.model,
-            "hourly": ",".join(variables),
+            "hourly": ",".join(name + suffix for name in variables or self.variables),
             "wind_speed_unit": "ms",
             **span,
         }
         try:
             body = self.service.get(host, "/v1/archive" if host == "archive-api" else "/v1/forecast", parameters, now)
             with expecting_documented_reply(SERVICE):
-                return parse_hourly(body)
+                return parse_hourly(body, suffix)
         except NotCoveredError:
             raise NotCoveredError(self.label) from None
 
@@ -82,9 +101,12 @@ class ModelSource:
         return ModelRows(self.model, run, available, valid)
 
 
-def parse_hourly(body: Mapping[str, Any]) -> Series:
+def parse_hourly(body: Mapping[str, Any], suffix: str = "") -> Series:
     """A null is missing, never 0; a variable that the model lacks is null throughout."""
-    hourly, units = body.get("hourly") or {}, body.get("hourly_units") or {}
+    hourly, units = (
+        {name.removesuffix(suffix): value for name, value in (body.get(part) or {}).items()}
+        for part in ("hourly", "hourly_units")
+    )
     if "latitude" in body and not hourly.get("time"):
         raise NotCoveredError
     time = np.array(hourly["time"], "datetime64[s]")

@@ -10,6 +10,7 @@ from microcast.core.series import to_stamp
 from microcast.ingest.openmeteo.hourly import ModelSource
 from microcast.store.database import writing
 from microcast.store.long_forecasts import LONG_VARIABLES, add_long_forecast
+from microcast.store.places import claim_place
 
 log = logging.getLogger(__name__)
 
@@ -19,13 +20,14 @@ LEAST_HOURS = 13 * 24
 
 def poll_long_forecast(home: Home, settings: Settings, now: datetime) -> None:
     """Fetch and store the IFS's coming 15 days, or the GFS's if that fails. Twice a day is enough."""
+    claim_place(home, settings.site)
     try:
-        _store(home, ModelSource(settings, "ecmwf_ifs"), now)
+        _store(home, ModelSource(settings, "ecmwf_ifs", home), now)
     except ThrottledError:
         raise
     except ServiceError as error:
         log.info("Asking for the GFS instead. %s", error.cause)
-        _store(home, ModelSource(settings, "ncep_gfs_global"), now)
+        _store(home, ModelSource(settings, "ncep_gfs_global", home), now)
 
 
 def _store(home: Home, source: ModelSource, now: datetime) -> None:

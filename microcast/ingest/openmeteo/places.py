@@ -6,8 +6,9 @@ import numpy as np
 
 from microcast.config import Settings
 from microcast.core.errors import ServiceError
+from microcast.core.home import Home
 from microcast.core.http import expecting_documented_reply
-from microcast.core.weather_models import WEATHER_MODELS
+from microcast.core.weather_models import reference_candidates
 from microcast.ingest.openmeteo.client import SERVICE, NotCoveredError, OpenMeteo
 from microcast.ingest.openmeteo.hourly import ModelSource
 
@@ -17,7 +18,6 @@ class Place:
     name: str
     latitude: float
     longitude: float
-    elevation: float | None
     timezone: str
     """This and what follows are empty where the service does not know them."""
     region: str
@@ -29,7 +29,10 @@ class Place:
 
 
 def search_places(name: str, base_url: str = "") -> list[Place]:
-    """Towns and postcodes, best match first. The service knows no streets."""
+    """Towns and postcodes, best match first. The service knows no streets.
+
+    Its elevations are left out, since it gives 9999 for an unknown one: `elevation_at` knows better.
+    """
     body = OpenMeteo(base_url).get("geocoding-api", "/v1/search", {"name": name, "count": 10})
     with expecting_documented_reply(SERVICE):
         return [
@@ -37,7 +40,6 @@ def search_places(name: str, base_url: str = "") -> list[Place]:
                 str(found["name"]),
                 float(found["latitude"]),
                 float(found["longitude"]),
-                float(found["elevation"]) if "elevation" in found else None,
                 str(found.get("timezone", "")),
                 str(found.get("admin1", "")),
                 str(found.get("country", found.get("country_code", ""))),
@@ -53,18 +55,18 @@ def elevation_at(latitude: float, longitude: float, base_url: str = "") -> float
         return float(body["elevation"][0])
 
 
-def covers(settings: Settings, model: str) -> bool:
+def covers(settings: Settings, model: str, home: Home | None = None) -> bool:
     """Asks the service, since a grid's bounding box holds masked cells."""
     try:
-        probe = ModelSource(settings, model).hourly("api", {"forecast_hours": 6}, variables=["temperature_2m"])
+        probe = ModelSource(settings, model, home).hourly("api", {"forecast_hours": 6}, variables=["temperature_2m"])
     except NotCoveredError:
         return False
     return bool(np.isfinite(probe["temperature_2m"]).any())
 
 
 def choose_model(settings: Settings) -> str:
-    """ICON-D2 where it reaches, otherwise the finest model that does."""
-    for model in WEATHER_MODELS:
+    """ICON-D2 where it reaches, otherwise the finest model that does, the country's own first."""
+    for model in reference_candidates(settings.site.latitude, settings.site.longitude):
         if covers(settings, model):
             return model
     raise ServiceError("Open-Meteo has no data from any weather model for this place.", "Try again later.")

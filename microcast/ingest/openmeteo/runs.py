@@ -1,4 +1,4 @@
-"""Runs of the weather model: the newest one, and any from the archive."""
+"""Runs of a weather model: the newest one, and any from the archive."""
 
 import logging
 from datetime import UTC, datetime, timedelta
@@ -6,23 +6,25 @@ from typing import NamedTuple
 
 import numpy as np
 
-from microcast.core.errors import ClockError, ServiceError, ThrottledError
+from microcast.core.clock import ClockBehindError
+from microcast.core.errors import ServiceError, ThrottledError
 from microcast.core.home import Home
 from microcast.core.http import expecting_documented_reply
 from microcast.core.series import ModelRows, to_stamp
 from microcast.core.times import DAY, HOUR, Span, floor_hour, iso
-from microcast.core.variables import MODEL_VARIABLES, WINDOW_HOURS
+from microcast.core.variables import HORIZON, WINDOW_HOURS
 from microcast.core.weather_models import WEATHER_MODELS
-from microcast.ingest.openmeteo.client import SERVICE, NotCoveredError, RunUnavailableError
+from microcast.ingest.openmeteo.client import SERVICE, NotCoveredError, Parameters, RunUnavailableError
 from microcast.ingest.openmeteo.hourly import ModelSource
 from microcast.store.database import Connection, reading, writing
-from microcast.store.model_rows import add_model_rows, can_forecast, known_hours, load_model_rows, newest_run
+from microcast.store.model_rows import can_forecast, has_run, known_hours, load_model_rows
 
 log = logging.getLogger(__name__)
 
-RUN_HOURS = 49
 SHORTEST_RUN_HOURS = 18
 """No model's horizon is shorter, so a reply with less is of a run that is still being written."""
+LONG_RUN_HOURS = 6
+"""The time between the runs that reach furthest. Some models have short ones in between."""
 PAST_HOURS = 10 * 24
 """With the coming hours this stays under the 14 days that weigh as one request."""
 SETTLING = timedelta(minutes=10)
@@ -34,12 +36,9 @@ class Run(NamedTuple):
     available_at: datetime
 
 
-class ClockBehindError(ClockError):
-    def __init__(self, now: datetime) -> None:
-        super().__init__(
-            f"This computer's clock says {iso(now)}, which is before the weather model's newest run.",
-            "Set the clock, or let it synchronise.",
-        )
+def run_hours(model: str) -> int:
+    """How much of a run to fetch, so that it still reaches the horizon when the next long one is about to arrive."""
+    return WEATHER_MODELS[model].delay_hours + LONG_RUN_HOURS + HORIZON + 1
 
 
 def announced_run(source: ModelSource, now: datetime) -> Run:
@@ -55,7 +54,8 @@ def announced_run(source: ModelSource, now: datetime) -> Run:
 
 
 def fetch_run(source: ModelSource, run: Run, now: datetime) -> ModelRows:
-    series = source.hourly("single-runs-api", {"run": f"{run.time:%Y-%m-%dT%H:%M}", "forecast_hours": RUN_HOURS}, now)
+    span: Parameters = {"run": f"{run.time:%Y-%m-%dT%H:%M}", "forecast_hours": run_hours(source.model)}
+    series = source.hourly("single-runs-api", span, now)
     rows = source.rows(series, *run)
     # A host that ignores `run` answers with today's forecast, which must not pass for an older one.
     if series.time[0] != to_stamp(run.time) or len(rows) < SHORTEST_RUN_HOURS:
@@ -79,8 +79,30 @@ def poll_model(home: Home, source: ModelSource, now: datetime) -> None:
     with reading(home) as db:
         complete = known_hours(db, source.model, needed, now) == (needed.end - needed.start) / HOUR
     if not (up_to_date and complete):
-        named = run.time if run and not up_to_date and now >= run.available_at + SETTLING else None
-        _store_live(home, source, named, now)
+        _store_live(home, source, None if up_to_date else _settled(run, now), now, PAST_HOURS)
+
+
+def poll_companion(home: Home, source: ModelSource, now: datetime) -> None:
+    """Store the newest run of those that the archive keeps, so that live inputs are like past ones.
+
+    The live API stands in for it, but gives no past days: a companion's are never stitched.
+    """
+    run = None
+    try:
+        run = _current_run(source, now)
+        hours_since_kept = run.time.hour % WEATHER_MODELS[source.model].archived_run_hours
+        # A run that was out before the announced one was certainly out by the time of that one.
+        _store_run(home, source, run._replace(time=run.time - hours_since_kept * HOUR), now)
+    except (ThrottledError, NotCoveredError):
+        raise
+    except ServiceError as error:
+        log.info("Asking the live API for %s instead. %s", source.label, error.cause)
+        _store_live(home, source, _settled(run, now), now, 0)
+
+
+def _settled(run: Run | None, now: datetime) -> datetime | None:
+    """The run that the live API gives, if that is certain."""
+    return run.time if run and now >= run.available_at + SETTLING else None
 
 
 def _current_run(source: ModelSource, now: datetime) -> Run:
@@ -94,29 +116,29 @@ def _current_run(source: ModelSource, now: datetime) -> Run:
 
 def _store_run(home: Home, source: ModelSource, run: Run, now: datetime) -> None:
     with reading(home) as db:
-        if newest_run(db, source.model) == run.time:
+        if has_run(db, source.model, run.time):
             return
     rows = fetch_run(source, run, now)
     with writing(home) as db:
-        add_model_rows(db, rows)
-    lacking = ", ".join(name for name in MODEL_VARIABLES if np.isnan(rows.valid[name]).all())
+        source.store(db, rows)
+    lacking = ", ".join(name for name in source.variables if np.isnan(rows.valid[name]).all())
     log.info("Stored the %s run of %s%s.", source.label, iso(run.time), lacking and f", which came without {lacking}")
 
 
-def _store_live(home: Home, source: ModelSource, run_time: datetime | None, now: datetime) -> None:
-    series = source.hourly("api", {"past_hours": PAST_HOURS, "forecast_hours": RUN_HOURS}, now)
+def _store_live(home: Home, source: ModelSource, run_time: datetime | None, now: datetime, past_hours: int) -> None:
+    series = source.hourly("api", {"past_hours": past_hours, "forecast_hours": LONG_RUN_HOURS + HORIZON + 1}, now)
     # The reply counts from the server's hour. That hour decides what is past if this computer's clock is ahead.
-    is_past = (series.time < to_stamp(floor_hour(now))) & (np.arange(len(series)) < PAST_HOURS)
+    is_past = (series.time < to_stamp(floor_hour(now))) & (np.arange(len(series)) < past_hours)
     coming = source.rows(series.take(series.time >= to_stamp(floor_hour(now))), run_time, now)
     with writing(home) as db:
-        add_model_rows(db, source.rows(series.take(is_past)))
+        source.store(db, source.rows(series.take(is_past)))
         if not _is_stored(db, coming, now):
-            add_model_rows(db, coming)
+            source.store(db, coming)
         usable = can_forecast(db, source.model, now)
     if not (usable and len(coming)):
         raise ServiceError(
             f"Open-Meteo gave no {source.label} temperatures for some of the next {WINDOW_HOURS} hours.",
-            "Check this computer's clock, or try again later.",
+            "Try again later.",
         )
 
 

@@ -23,7 +23,8 @@ class Cloud(Station):
         super().__init__(settings, home)
         self.key = self.config.api_key.get_secret_value()
         self.key_remedy = f"Check the keys under [station], or run `microcast init`. {self.source.where}"
-        self.client = Client(self.source.label, self.config.base_url or self.url, key_remedy=self.key_remedy)
+        url, pause_file = self.config.base_url or self.url, home.state / f"{self.config.source}.pause"
+        self.client = Client(self.source.label, url, key_remedy=self.key_remedy, pause_file=pause_file)
         self.limiter = RateLimiter(self.source.label, home.state / f"{self.config.source}-requests.json", self.limits)
 
     def _windows(self, start: datetime, end: datetime) -> Iterator[tuple[datetime, datetime]]:

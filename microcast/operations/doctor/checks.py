@@ -61,6 +61,7 @@ CHECKS: dict[str, Callable[[Home, Settings, datetime], Finding]] = {
     "time zone": station.check_shift,
     "coverage": weather_model.check_coverage,
     "model runs": weather_model.check_runs,
+    "companions": weather_model.check_companions,
     "daemon": check_daemon,
 }
 

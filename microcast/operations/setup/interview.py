@@ -27,7 +27,7 @@ def interview(home: Home, given: InitOptions) -> None:
     if "name" not in given.site:
         tables["site"]["name"] = ask_name(parse_settings(tables).site.name)
     tables["display"] = ask_display(offered_display(tables))
-    tables = tables if given.model else with_best_model(tables)
+    tables = tables if given.model else with_best_model(home, tables)
     present = parse_settings(tables)
     changes = {"alerts": ask_alerts(present), "mqtt": ask_mqtt(present.mqtt), "api": ask_page(present.api)}
     say()

@@ -132,7 +132,7 @@ def _look_up(text: str, base_url: str) -> Table:
     index = choose("Which one", [*(place.label for place in places), "None of these"])
     if index == len(places):
         return {}
-    return {key: getattr(places[index], key) for key in ("name", "latitude", "longitude", "elevation", "timezone")}
+    return {key: getattr(places[index], key) for key in ("name", "latitude", "longitude", "timezone")}
 
 
 def _zone_of_computer() -> str | None:

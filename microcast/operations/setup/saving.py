@@ -1,15 +1,18 @@
 """The config that `init` writes, and the one that it may replace."""
 
 import tomllib
+from contextlib import suppress
 from dataclasses import dataclass
 
 from microcast.config import Settings
 from microcast.config.document import render
 from microcast.config.settings import parse_settings
-from microcast.core.errors import ConfigError, ServiceError
+from microcast.core.errors import ConfigError, MicrocastError, ServiceError
 from microcast.core.files import write_atomically
 from microcast.core.home import Home
 from microcast.core.station_sources import SOURCES
+from microcast.core.times import utc_now
+from microcast.core.weather_models import label_of, listed
 from microcast.ingest.stations import require_keys
 from microcast.operations.setup.display import describe_display, usual_display
 from microcast.operations.setup.prompts import Table, say
@@ -48,16 +51,22 @@ def offered_display(tables: Table) -> Table:
     return earlier if "units" in earlier else usual_display(tables["site"]["timezone"]) | earlier
 
 
-def with_best_model(tables: Table) -> Table:
+def with_best_model(home: Home, tables: Table) -> Table:
+    """The companions are named but stay out of the config, so that they go on following the place."""
     from microcast.ingest import openmeteo
+    from microcast.ingest.companions import pick_companions
 
     settings = parse_settings(tables)
     try:
-        model = openmeteo.choose_model(settings)
+        tables = tables | {"forecast": tables["forecast"] | {"model": openmeteo.choose_model(settings)}}
     except ServiceError as error:
-        model = settings.forecast.model
         say(f"{error.cause} `microcast doctor` will tell later whether {settings.model_label} covers this place.")
-    return tables | {"forecast": tables["forecast"] | {"model": model}}
+        return tables | {"forecast": tables["forecast"] | {"model": settings.forecast.model}}
+    settings = parse_settings(tables)
+    with suppress(MicrocastError):  # The daemon picks them otherwise.
+        if companions := pick_companions(home, settings, utc_now())[0]:
+            say(f"Beside {settings.model_label}, the forecast will read {listed(map(label_of, companions))}.")
+    return tables
 
 
 def save(home: Home, tables: Table) -> Settings:
@@ -81,7 +90,7 @@ def set_up_without_questions(home: Home, given: InitOptions) -> None:
         raise ConfigError(f"With --yes, init needs {', '.join(missing)}.", "Add that, or leave out --yes to be asked.")
     tables = first_draft(home, given)
     tables["display"] = offered_display(tables)
-    settings = save(home, tables if given.model else with_best_model(tables))
+    settings = save(home, tables if given.model else with_best_model(home, tables))
     say(f"It shows {describe_display(tables['display'])}; [display] changes that.")
     try:
         require_keys(settings)

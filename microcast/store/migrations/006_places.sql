@@ -7,13 +7,16 @@ CREATE TABLE places (
     is_current BOOLEAN NOT NULL
 );
 
--- Format 4 did not say which rows were imported, but those of a model that it could not fetch must have been.
+-- True for an imported row, and otherwise NULL. Format 4 did not say, but it fetched only these models, and with every
+-- variable: a row that lacks one of the two pressures and all of the rarer variables came from a file.
 ALTER TABLE model_rows ADD imported BOOLEAN;
 UPDATE model_rows SET imported = true WHERE model NOT IN (
     'icon_d2', 'meteoswiss_icon_ch1', 'metno_nordic', 'ukmo_uk_deterministic_2km', 'meteofrance_arome_france',
     'dmi_harmonie_arome_europe', 'ncep_hrrr_conus', 'cmc_gem_hrdps', 'jma_msm', 'icon_eu', 'ecmwf_ifs', 'icon_global',
     'cerra', 'era5'
-);
+) OR coalesce(
+    surface_pressure + pressure_msl, cloud_cover_mid, wind_gusts_10m, direct_radiation, sunshine_duration, rain, snowfall
+) IS NULL;
 
 -- Rows of the other places. They come back if the config does.
 CREATE TABLE former_model_rows AS SELECT *, 0 AS place FROM model_rows LIMIT 0;
