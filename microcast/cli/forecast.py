@@ -9,12 +9,14 @@ from rich.console import Console
 
 from microcast.cli.common import JsonOption, command_app
 from microcast.config import Settings, load_settings
+from microcast.core.clock import require_right_clock
 from microcast.core.home import Home
 from microcast.core.staleness import forecast_is_old
 from microcast.core.times import utc_now
 from microcast.presentation.forecast_json import forecast_json
 from microcast.presentation.forecast_text import render_answer, render_forecast
 from microcast.store.database import Connection, reading
+from microcast.store.places import follow_site
 from microcast.store.present import current_forecast
 
 app = command_app()
@@ -35,6 +37,8 @@ def forecast(
     if issue or renew or latest is None:
         from microcast.forecasting.serving import issue_forecast
 
+        require_right_clock(home, now)
+        follow_site(home, settings.site)
         issued = issue_forecast(home, settings, now)
         # The hour may have had a forecast already, and the readings since then count.
         with reading(home) as db:
@@ -52,6 +56,6 @@ def forecast(
 
 
 def _can_issue(db: Connection, settings: Settings, now: datetime) -> bool:
-    from microcast.store.model_rows import can_forecast  # It brings numpy, which the usual case does without.
+    from microcast.store.companions import can_issue  # It brings numpy, which the usual case does without.
 
-    return can_forecast(db, settings.forecast.model, now)
+    return can_issue(db, settings.forecast, now)

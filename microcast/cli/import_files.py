@@ -69,7 +69,7 @@ def import_files(
 def _import_forecasts(home: Home, settings: Settings, files: Sequence[Path]) -> None:
 
     for file in files:
-        added = import_forecasts(home, settings, file)
+        added = import_forecasts(home, settings, file, lambda note: print(printable(note), file=sys.stderr))
         for model, count in added.items():
             print(printable(f"{file}: {count:,} new rows of {model}."))
         if settings.forecast.model not in added:

@@ -18,6 +18,7 @@ from microcast.presentation.report.as_json import render_json
 from microcast.presentation.report.html import render_html
 from microcast.presentation.report.text import render_text, report_renderable
 from microcast.presentation.report.weekly import build_report
+from microcast.store.places import follow_site
 
 app = command_app()
 
@@ -50,6 +51,7 @@ def report(
     home = Home.locate()
     settings = load_settings(home)
     start, end = _span(week, first, last, settings.site.timezone, utc_now())
+    follow_site(home, settings.site)
     built = build_report(home, settings, end, start=start, kind=kind)
     chosen = layout or _FORMATS_BY_SUFFIX.get(output.suffix.lower() if output else "", "text")
     render = {"text": render_text, "html": render_html, "json": render_json}[chosen]

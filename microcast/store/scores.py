@@ -18,6 +18,9 @@ from microcast.store.forecasts import estimate_columns
 
 Columns = dict[str, NDArray[Any]]
 
+# Beating a weather model that was fetched for the wrong place would be no achievement.
+_SCORED = "kind = $1 AND weather_model = $2 AND former_place IS NULL"
+
 
 def load_issues(
     db: Connection, kind: Kind, model: str, start: datetime, end: datetime, variable: str
@@ -25,11 +28,8 @@ def load_issues(
     """The forecasts that correct `model` with an origin from `start` to `end`, oldest first, and their windows."""
     issues = fetch_columns(
         db,
-        """
-        SELECT origin, stitched FROM forecasts
-        WHERE kind = ? AND origin BETWEEN ? AND ? AND weather_model = ? ORDER BY origin
-        """,
-        [kind, start, end, model],
+        f"SELECT origin, stitched FROM forecasts WHERE {_SCORED} AND origin BETWEEN $3 AND $4 ORDER BY origin",
+        [kind, model, start, end],
     )
     value, low, high, raw = estimate_columns(variable)
     hours = fetch_columns(
@@ -57,7 +57,7 @@ def load_later_errors(db: Connection, kind: Kind, model: str, variable: str, obs
         SELECT lead, avg(abs({value} - observed)) AS microcast, avg(abs({raw} - observed)) AS model
         FROM forecast_hours JOIN measured ON time = valid_time
         WHERE kind = $1 AND origin BETWEEN $3 AND $4 AND lead > $5 AND {value} IS NOT NULL AND {raw} IS NOT NULL
-            AND origin IN (SELECT origin FROM forecasts WHERE kind = $1 AND weather_model = $2 AND origin >= $3)
+            AND origin IN (SELECT origin FROM forecasts WHERE {_SCORED} AND origin >= $3)
         GROUP BY lead ORDER BY lead
         """,
         [kind, model, first - HORIZON * HOUR, last, WINDOW_HOURS],
@@ -82,11 +82,11 @@ def load_observed(db: Connection, start: datetime, end: datetime, variable: str 
 def last_scored_hour(db: Connection, kind: Kind, model: str, start: datetime, end: datetime) -> datetime | None:
     """The latest hour from `start` to `end` that is scored in some window."""
     [(last,)] = db.execute(
-        """
+        f"""
         SELECT max(valid_time) FROM forecast_hours
         WHERE kind = $1 AND valid_time BETWEEN $3 AND $4 AND lead <= $5 AND raw IS NOT NULL
             AND valid_time IN (SELECT time FROM hourly WHERE time BETWEEN $3 AND $4 AND observed IS NOT NULL)
-            AND origin IN (SELECT origin FROM forecasts WHERE kind = $1 AND weather_model = $2)
+            AND origin IN (SELECT origin FROM forecasts WHERE {_SCORED})
         """,
         [kind, model, to_stored(start), to_stored(end), WINDOW_HOURS],
     ).fetchall()
@@ -96,9 +96,9 @@ def last_scored_hour(db: Connection, kind: Kind, model: str, start: datetime, en
 def first_night_forecast(db: Connection, kind: Kind, model: str) -> datetime | None:
     """The origin of the first forecast that gives a night's low. Those of 0.1.0 give none."""
     [(first,)] = db.execute(
-        """
+        f"""
         SELECT min(origin) FROM forecast_extremes JOIN forecasts USING (kind, origin)
-        WHERE kind = ? AND weather_model = ? AND extreme = 'low'
+        WHERE {_SCORED} AND extreme = 'low'
         """,
         [kind, model],
     ).fetchall()
@@ -112,10 +112,10 @@ def load_night_forecasts(
     times = np.array([to_stamp(time) for time in asked.values()])
     db.register("asked_about", {"night": np.array(list(asked), "datetime64[s]"), "asked_at": times})
     rows = db.execute(
-        """
+        f"""
         SELECT date, temperature, low, high, raw, stitched
         FROM forecast_extremes JOIN asked_about ON date = night::DATE JOIN forecasts USING (kind, origin)
-        WHERE kind = $1 AND weather_model = $2 AND extreme = 'low' AND origin BETWEEN $4 AND $5
+        WHERE {_SCORED} AND extreme = 'low' AND origin BETWEEN $4 AND $5
             AND origin BETWEEN asked_at::TIMESTAMP - $3 AND asked_at::TIMESTAMP
         QUALIFY origin = max(origin) OVER (PARTITION BY date)
         """,

@@ -60,7 +60,7 @@ def check_companions(home: Home, settings: Settings, now: datetime) -> Finding:
         detail += f" Nothing is stored for the coming hours from {listed(map(label_of, lacking))}."
         return Finding("warning", detail.strip(), "The daemon keeps trying, and the forecast goes on meanwhile.")
     if not serving:
-        return Finding("skipped", "No other weather model is in use yet. The daemon picks those that cover this place.")
+        return Finding("ok", "No other weather model is in use so far. The daemon picks those that cover this place.")
     return Finding("ok", detail)
 
 
