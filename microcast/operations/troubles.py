@@ -89,7 +89,8 @@ def _disk(facts: Facts) -> str:
 
 
 def _clock(facts: Facts) -> str:
-    return next((job.error for job in facts.jobs.values() if job.blames_clock), "")
+    """Other jobs may blame it too, but can take half a day to notice that it is right again."""
+    return next((job.error for job in map(facts.job, ("forecast", "weather model")) if job.blames_clock), "")
 
 
 def _database(facts: Facts) -> str:

@@ -87,13 +87,14 @@ def test_open_meteo_is_unreachable_for_a_week(daemon, meteo, sent):
     assert (titles(sent)[1:], daemon.verdicts()) == (["Forecasts for Garden have resumed"], ("ok", "ok"))
 
 
-def test_a_clock_that_is_set_back(daemon, meteo, sent):
+@pytest.mark.parametrize("wrong_by", [-30, 6], ids=["behind", "ahead"])
+def test_a_wrong_clock(daemon, meteo, sent, wrong_by):
     real_time = utc_now()
     meteo.clock = lambda: real_time
-    daemon.wake(-30, -29, -28, -27)
+    daemon.wake(*range(wrong_by, wrong_by + 4))
     assert (titles(sent), daemon.verdicts()) == (["The computer's clock at Garden is wrong"], ("attention", "fault"))
     meteo.clock = utc_now
-    daemon.wake(1, 2)
+    daemon.wake(1, 2, 3)
     assert (titles(sent)[1:], daemon.verdicts()) == (["The computer's clock at Garden is right again"], ("ok", "ok"))
 
 
