@@ -54,7 +54,7 @@ WEATHER_MODELS = {
     ),
     "dmi_harmonie_arome_europe": WeatherModel("HARMONIE", "dmi_harmonie_arome_europe", 3, 4, date(2024, 7, 1)),
     "geosphere_arome_austria": WeatherModel(
-        "AROME Austria", "geosphere_arome_austria", 3, 5, date(2026, 4, 2), made_for=Region(45.4, 49.1, 9.5, 17.2)
+        "AROME-AT", "geosphere_arome_austria", 3, 5, date(2026, 4, 2), made_for=Region(45.4, 49.1, 9.5, 17.2)
     ),
     "ncep_hrrr_conus": WeatherModel("HRRR", "ncep_hrrr_conus", 3, 3, date(2018, 1, 1)),
     "ncep_nbm_conus": WeatherModel("NBM", "ncep_nbm_conus", 3, 3, date(2024, 10, 8)),
@@ -64,9 +64,7 @@ WEATHER_MODELS = {
     "ecmwf_ifs": WeatherModel("IFS", "ecmwf_ifs", 6, 8, date(2017, 1, 1), date(2024, 3, 14)),
     "icon_global": WeatherModel("ICON", "dwd_icon", 6, 5, date(2022, 11, 24)),
     "ncep_gfs_global": WeatherModel("GFS", "ncep_gfs013", 6, 7, date(2021, 3, 23)),
-    "ukmo_global_deterministic_10km": WeatherModel(
-        "UKMO Global", "ukmo_global_deterministic_10km", 6, 10, date(2022, 3, 1)
-    ),
+    "ukmo_global_deterministic_10km": WeatherModel("UKMO", "ukmo_global_deterministic_10km", 6, 10, date(2022, 3, 1)),
 }
 
 # In order of preference as a companion. The IFS leads since it is everywhere and always reaches 48 hours. ICON-CH1 and

@@ -42,10 +42,10 @@ def fill(home, settings, *stages):
 @pytest.mark.parametrize(
     ("place", "reference", "covering", "picked"),
     [
-        ((46.6, 15.9), "icon_d2", ALPS, "IFS, AROME Austria, ICON-CH2, HARMONIE"),
+        ((46.6, 15.9), "icon_d2", ALPS, "IFS, AROME-AT, ICON-CH2, HARMONIE"),
         ((51.5, -0.1), "icon_d2", EUROPE | {"icon_d2"}, "IFS, UKV, HARMONIE, AROME"),
         ((40.8, -73.9), "ncep_hrrr_conus", GLOBAL | {"ncep_nbm_conus", "cmc_gem_hrdps"}, "IFS, NBM, HRDPS, ICON"),
-        ((-41.3, 174.8), "ecmwf_ifs", GLOBAL, "ICON, GFS, UKMO Global"),
+        ((-41.3, 174.8), "ecmwf_ifs", GLOBAL, "ICON, GFS, UKMO"),
     ],
 )
 def test_up_to_four_are_picked_from_different_services(home, configure, meteo, place, reference, covering, picked):
@@ -66,7 +66,7 @@ def test_each_run_is_fetched_once_at_the_least_cost_and_never_stitched(home, set
     assert home.config.read_text() == config
     assert check_companions(home, settings, utc_now())[:2] == (
         "ok",
-        "The forecast also reads IFS, AROME Austria, ICON-CH2 and HARMONIE.",
+        "The forecast also reads IFS, AROME-AT, ICON-CH2 and HARMONIE.",
     )
 
 

@@ -5,9 +5,13 @@ import pytest
 from microcast.config import load_settings
 from microcast.core.clock import ClockAheadError, ClockBehindError
 from microcast.core.errors import NotEnoughDataError, ServiceError, ThrottledError
+from microcast.core.runs import Runs
 from microcast.core.times import HOUR, floor_hour, from_stored, to_stored, utc_now
 from microcast.ingest.model_polls import forecast_is_due, poll_weather_model
 from microcast.ingest.openmeteo.client import NotCoveredError
+from microcast.store.database import reading
+from microcast.store.model_rows import load_model_rows
+from microcast.store.scores import load_freshest_model
 from tests.support.services import Reply, modelled, refusal
 
 pytestmark = pytest.mark.usefixtures("travel")
@@ -102,6 +106,24 @@ def test_a_variable_that_is_null_throughout_stays_missing_and_is_named(home, set
     assert query("SELECT count(cloud_cover), min(wind_speed_10m) FROM model_rows") == [(0, 2)]
     assert "without cloud_cover" in caplog.text
     assert forecast_is_due(home, settings, utc_now())
+
+
+def test_what_is_null_at_a_runs_first_hour_comes_from_the_run_before(home, poll, meteo, travel):
+    def null_at_hour_0(request):
+        reply = meteo.answer(request)
+        if request.kind == "run":
+            reply.body["hourly"]["shortwave_radiation"] = [None] + 56 * [300]
+        return reply
+
+    meteo.fault = null_at_hour_0
+    poll()
+    travel.shift(3 * HOUR)
+    poll()
+    hour = RUN + 3 * HOUR
+    with reading(home) as db:
+        shown, runs = load_freshest_model(db, "icon_d2", hour, hour), Runs(load_model_rows(db, "icon_d2", hour, hour))
+    assert (shown["shortwave_radiation"][0], runs.column("shortwave_radiation")[1]) == (300, 300)
+    assert shown["temperature_2m"][0] == pytest.approx(modelled(hour, hour))
 
 
 def test_no_temperatures_is_an_error(poll, meteo):

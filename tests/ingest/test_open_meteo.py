@@ -1,5 +1,6 @@
 """Replies as Open-Meteo gives them: recorded ones from ../shared, and synthetic ones in the documented forms."""
 
+import json
 from datetime import UTC, date, datetime, timedelta
 
 import numpy as np
@@ -50,6 +51,12 @@ def test_recorded_run_keeps_nulls_missing(ask, recorded):
     rain = ask(recorded("single-run-icon-d2.json"))["precipitation"]
     assert np.flatnonzero(np.isnan(rain)).tolist() == [0, 49]
     assert np.nansum(rain) == pytest.approx(0.6)
+
+
+def test_recorded_previous_days_are_read_under_the_variables_own_name(settings, meteo, recorded):
+    meteo.spoil("previous", recorded("previous-runs-icon-d2.json"))
+    series = ModelSource(settings).hourly("previous-runs-api", {}, suffix="_previous_day1")
+    assert series["precipitation"][:3].tolist() == [0.2, 1.2, 0.9]
 
 
 def test_recorded_local_times_are_shifted_by_the_offset_that_was_applied(ask, recorded):
@@ -196,6 +203,12 @@ def test_the_allowance_keeps_a_reserve_and_resets(home):
     with pytest.raises(AllowanceSpentError, match="hourly") as raised:
         spend(home, 1, utc_now() + timedelta(minutes=10))
     spend(home, 1, utc_now() + timedelta(minutes=10, seconds=raised.value.retry_after))
+
+
+def test_the_count_of_requests_stays_small(home):
+    for second in range(200):
+        spend(home, 2, utc_now() + timedelta(seconds=second))
+    assert [weight for _, weight in json.loads((home.state / "open-meteo.json").read_text())] == [120, 120, 120, 40]
 
 
 def test_reanalysis_is_fetched_once(home, settings, meteo, query):

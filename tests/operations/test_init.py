@@ -111,6 +111,7 @@ def test_thermometer_is_chosen_and_place_found_by_name(init, home):
         "99", "LI-COR", KEY, "9", "8-1", "Nowhere", "Radlje, Slovenia", "1", "high", "950 ft", "CEST", "", *DECLINE
     )
     assert all(text in result.output for text in ("Type a number from", "No such place", "not the name of a time zone"))
+    assert "[291 m]" in result.output  # From the terrain model: the geocoder has 9999 for this town.
     settings = load_settings(home)
     assert (settings.station.sensor, settings.site.name, settings.site.elevation) == ("8-1", "Radlje", 289.6)
     assert init.commands == []

@@ -36,6 +36,13 @@ def test_the_widest_figures_fit_80_columns(configure, model):
     assert "6 am -31.0 -32.8 to -29.2 -27.4" in text
 
 
+def test_a_forecast_keeps_its_models_name_and_credit_when_the_config_changes(configure):
+    settings = configure(forecast={"model": "ukmo_uk_deterministic_2km"})
+    for output in (shown(make_forecast(), settings), str(forecast_json(make_forecast(), settings, AFTERNOON))):
+        assert "by DWD" in output
+        assert not re.search("UKV|ukmo|Met Office", output)
+
+
 def test_a_forecast_of_the_first_release_shows_what_it_has(settings):
     forecast = as_first_release(make_forecast())
     text, document = shown(forecast, settings), forecast_json(forecast, settings, AFTERNOON)

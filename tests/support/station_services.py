@@ -226,7 +226,7 @@ SERVICES = {
 def open_meteo(request):
     """As much of it as `init` and `doctor` ask for. ICON-D2 stops at the Atlantic, and HRRR starts there."""
     if request.path == "/v1/search":
-        town = {"name": "Radlje", "latitude": 46.61, "longitude": 15.22, "elevation": 371, "timezone": ZONE.key}
+        town = {"name": "Radlje", "latitude": 46.61, "longitude": 15.22, "elevation": 9999, "timezone": ZONE.key}
         found = [town | {"country": "Slovenia"}, town | {"country": "Elsewhere", "latitude": 50.0}]
         return {"results": found} if request.args["name"].lower() == "radlje" else {}
     if request.path == "/v1/elevation":

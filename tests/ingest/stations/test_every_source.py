@@ -70,6 +70,8 @@ def test_throttling_passes_on_the_pause(station, source):
     with pytest.raises(ThrottledError) as caught:
         station(source, Response(status=429, headers={"Retry-After": "120"})).latest()
     assert caught.value.retry_after == 120
+    with pytest.raises(ThrottledError, match="has asked for a pause"):
+        station(source).latest()
 
 
 def test_wrong_key_names_the_remedy_and_not_the_key(station, source):
