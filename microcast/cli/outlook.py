@@ -15,16 +15,16 @@ from microcast.core.errors import MicrocastError, NotEnoughDataError
 from microcast.core.home import Home
 from microcast.core.text import count, percent
 from microcast.core.times import utc_now
-from microcast.outlook.stored import TITLES, Range
+from microcast.core.weather_models import listed
+from microcast.outlook.stored import Range
 from microcast.presentation.formatting import Units
-from microcast.presentation.outlook_text import errors_table, outlook_json, render_outlook
 
 app = command_app()
 
 
 @app.callback(no_args_is_help=True, epilog="Example: microcast outlook weeks")
 def outlook() -> None:
-    """Look further: tomorrow, 15 days or 12 months. Each uses the methods that did best on your own record."""
+    """Look further: tomorrow, 15 days or 12 months. The first two start from the weather models."""
 
 
 @app.command(epilog="Example: microcast outlook day --backtest-from=2025-01-01 --output=days.csv")
@@ -38,7 +38,7 @@ def day(
         Path | None, typer.Option(dir_okay=False, help="Write the backtest's days here, as date,mean,min,max in °C.")
     ] = None,
 ) -> None:
-    """Tomorrow's mean, minimum and maximum."""
+    """Tomorrow's mean, low and high."""
     if backtest_from:
         _backtest(backtest_from, output, as_json)
     elif output:
@@ -49,7 +49,7 @@ def day(
 
 @app.command(epilog="Example: microcast outlook weeks --json")
 def weeks(as_json: JsonOption = False) -> None:
-    """The daily maximum for 15 days."""
+    """Each day's low, high and chance of frost for 15 days."""
     _show("weeks", as_json)
 
 
@@ -61,18 +61,17 @@ def year(as_json: JsonOption = False) -> None:
 
 @app.command(epilog="Example: microcast outlook refresh")
 def refresh() -> None:
-    """Bring all three up to date, as the daemon does daily. One that lacks history is skipped."""
-    from microcast.outlook.build import current_outlook
+    """Fit the methods that learn from your record, and bring all three up to date, as the daemon does twice a day."""
+    from microcast.outlook.build import refresh_outlooks
 
-    home = Home.locate()
-    settings, failure = load_settings(home), None
-    for name in TITLES:
-        try:
-            print(f"{name}: {current_outlook(home, settings, name, utc_now()).method}")
-        except NotEnoughDataError as error:
-            print(error, file=sys.stderr)
-        except MicrocastError as error:
-            failure = error  # A neighbour's broken file must not hold up the other two.
+    home, failure = Home.locate(), None
+    for made in refresh_outlooks(home, load_settings(home), utc_now()):
+        if isinstance(made, NotEnoughDataError):
+            print(made, file=sys.stderr)
+        elif isinstance(made, MicrocastError):
+            failure = made  # A neighbour's broken file must not hold up the others.
+        else:
+            print(f"{made.range}: {made.method}")
     if failure:
         raise failure
 
@@ -80,21 +79,27 @@ def refresh() -> None:
 def _show(name: Range, as_json: bool) -> None:
 
     from microcast.outlook.build import current_outlook
+    from microcast.outlook.issued import score_issued
+    from microcast.presentation.outlook_text import outlook_json, render_outlook
+    from microcast.store.database import reading
 
     home, now = Home.locate(), utc_now()
     settings = load_settings(home)
-    with Console(stderr=True).status("Learning from your record"):
+    with Console(stderr=True).status("Working out the outlook"):
         made = current_outlook(home, settings, name, now)
+    with reading(home) as db:
+        issued = score_issued(db, settings, now) if name == "weeks" else []
     if as_json:
-        print(json.dumps(outlook_json(made, settings, now), indent=2))
+        print(json.dumps(outlook_json(made, issued, settings, now), indent=2))
     else:
-        Console().print(render_outlook(made, settings, now))
+        Console().print(render_outlook(made, issued, settings, now))
 
 
 def _backtest(start: datetime, output: Path | None, as_json: bool) -> None:
 
     from microcast.outlook.backtest import backtest_day
     from microcast.outlook.day import QUANTITIES
+    from microcast.presentation.outlook_text import errors_table
 
     home = Home.locate()
     settings = load_settings(home)
@@ -106,8 +111,11 @@ def _backtest(start: datetime, output: Path | None, as_json: bool) -> None:
         figures = {"simulated": simulated, "days": days, "mae": result.errors(), "band_coverage": result.coverage()}
         print(json.dumps(figures, indent=2))
         return
-    print(
-        f"Backtest on {count(days, 'simulated day' if simulated else 'day')} from {start.date()}, from readings alone."
-    )
-    Console().print(errors_table("MAE", QUANTITIES, result.errors(), Units(settings.display.units)))
-    print(f"The 80 % band held {percent(result.coverage())} of the temperatures.")
+    models = listed(map(settings.label_of, result.weather_models))
+    basis = f"your readings and {models}" if models else "readings alone"
+    print(f"Backtest on {count(days, 'simulated day' if simulated else 'day')} from {start.date()}, from {basis}.")
+    print("Typical miss (MAE):")
+    Console().print(errors_table(QUANTITIES, result.errors(), Units.of(settings)))
+    print(f"The likely range (80 %) held {percent(result.coverage())} of the temperatures.")
+    if models:
+        print(settings.credit_for(result.weather_models))

@@ -1,13 +1,15 @@
 """Which methods an outlook blends, how far to trust them, and whether they beat climatology."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from itertools import takewhile
+from typing import Any
 
 import numpy as np
 
 from microcast.core.series import Floats, Mask, Stamps
 from microcast.core.text import count, percent
+from microcast.core.weather_models import listed
 from microcast.outlook.calendar import SEASONS, season_of
 from microcast.outlook.cases import Cases, Method
 from microcast.outlook.ranges import Rules
@@ -18,6 +20,10 @@ BAND = 0.8
 LEAST_VALIDATED = 30
 """A method that covers only some days, as the weather model does, needs this many to be judged on."""
 
+MODELS, STATION = "weather models", "station alone"
+"""The names of the corrected weather models and of the blend of the station's own methods, as candidates."""
+
+_IN_WORDS = {"climatology": "the normal", "persistence": "the same as before"}
 _ERRORS_FOR_A_SEASON = 60
 
 Forecasts = Mapping[str, Floats]
@@ -33,7 +39,7 @@ class MethodChoice:
     """Each method's forecasts for the validation cases. The blend's are under "served"."""
 
     def blend(self, forecasts: Forecasts) -> Floats:
-        return _blend(self.weights, forecasts)
+        return blend(self.weights, forecasts)
 
     def errors(self, name: str = "served") -> Floats:
         return self.forecasts[name] - self.validation.targets
@@ -50,9 +56,8 @@ class MethodChoice:
             margins.append(np.quantile(pool, BAND, method="weibull"))
         return np.array(margins)
 
-    def gain(self, outputs: slice = slice(None)) -> Gain:
-        """The gain of the blend over climatology."""
-        ours, usual = self.errors()[:, outputs], self.errors("climatology")[:, outputs]
+    def gain(self, outputs: slice = slice(None), over: str = "climatology") -> Gain:
+        ours, usual = self.errors()[:, outputs], self.errors(over)[:, outputs]
         return gain_interval(ours, usual, self.validation.dates[:, outputs])
 
     def scores(self, where: Mask | bool = True) -> dict[str, float]:
@@ -64,6 +69,16 @@ class MethodChoice:
         seasons = season_of(self.validation.dates)
         return {name: scores for n, name in enumerate(SEASONS) if (scores := self.scores(seasons == n))}
 
+    def summary(self) -> dict[str, Any]:
+        """The fields of an Outlook that tell how it was scored."""
+        first, last = self.validation.dates[[0, -1], 0].tolist()
+        return {
+            "scores": self.scores(),
+            "seasons": self.scores_by_season(),
+            "validated_from": first,
+            "validated_to": last,
+        }
+
 
 def choose(rules: Rules, methods: Mapping[str, Method], cases: Cases) -> MethodChoice:
     """Train every method on the earlier cases and compare them on the later ones."""
@@ -72,21 +87,37 @@ def choose(rules: Rules, methods: Mapping[str, Method], cases: Cases) -> MethodC
     covered = {name: np.isfinite(values).all(axis=1) for name, values in forecasts.items()}
     judged = [name for name in methods if covered[name].sum() >= min(LEAST_VALIDATED, len(validation))]
     rows = np.all([covered[name] for name in judged], axis=0)
-    validation, forecasts = validation.take(rows), {name: forecasts[name][rows] for name in judged}
+    return compare(rules, validation.take(rows), {name: forecasts[name][rows] for name in judged}, _weights)
 
+
+def compare(
+    rules: Rules, validation: Cases, forecasts: Forecasts, weigh: Callable[[Rules, Forecasts, Cases], dict[str, Floats]]
+) -> MethodChoice:
     # A blend would look too good on the days that chose it, so each half is scored with the other's weights.
     first_half = (np.arange(len(validation)) < len(validation) // 2)[:, None]
-    picks = [
-        _weights(rules, forecasts, np.where(half, validation.targets, np.nan)) for half in (first_half, ~first_half)
-    ]
-    served = np.where(first_half, _blend(picks[1], forecasts), _blend(picks[0], forecasts))
-    return MethodChoice(
-        rules, _weights(rules, forecasts, validation.targets), validation, {"served": served, **forecasts}
+    halves = (
+        Cases(validation.dates, np.where(half, validation.targets, np.nan), {}) for half in (first_half, ~first_half)
     )
+    picks = [weigh(rules, forecasts, half) for half in halves]
+    served = np.where(first_half, blend(picks[1], forecasts), blend(picks[0], forecasts))
+    return MethodChoice(rules, weigh(rules, forecasts, validation), validation, {"served": served, **forecasts})
 
 
-def _weights(rules: Rules, forecasts: Forecasts, targets: Floats) -> dict[str, Floats]:
+def adopt_where_better(rules: Rules, forecasts: Forecasts, cases: Cases) -> dict[str, Floats]:
+    """The station's methods get half the weight or all of it, but only where that helps by more than chance."""
+    shares = np.zeros(cases.targets.shape[1])
+    for group in rules.groups if STATION in forecasts else ():
+        targets, models, station = (each[:, group] for each in (cases.targets, forecasts[MODELS], forecasts[STATION]))
+        blends = {share: share * station + (1 - share) * models for share in (0.5, 1.0)}
+        share = min(blends, key=lambda share: rules.score(blends[share], targets))
+        if gain_interval(blends[share] - targets, models - targets, cases.dates[:, group]).is_win:
+            shares[group] = share
+    return {name: each for name, each in ((MODELS, 1 - shares), (STATION, shares)) if each.any()}
+
+
+def _weights(rules: Rules, forecasts: Forecasts, cases: Cases) -> dict[str, Floats]:
     """The plain mean of the best few, as many as score best together. Fitted weights would follow the noise."""
+    targets = cases.targets
     weights = {name: np.zeros(targets.shape[1]) for name in forecasts}
     for group in rules.groups:
         scores = {name: rules.score(values[:, group], targets[:, group]) for name, values in forecasts.items()}
@@ -98,28 +129,38 @@ def _weights(rules: Rules, forecasts: Forecasts, targets: Floats) -> dict[str, F
     return {name: shares for name, shares in weights.items() if shares.any()}
 
 
-def _blend(weights: Mapping[str, Floats], forecasts: Forecasts) -> Floats:
+def blend(weights: Mapping[str, Floats], forecasts: Forecasts) -> Floats:
     return np.asarray(sum(shares * forecasts[name] for name, shares in weights.items()))
 
 
 def describe_method(weights: Mapping[str, float]) -> str:
-    *others, last = sorted(weights, key=weights.__getitem__, reverse=True)
-    return f"a blend of {', '.join(others)} and {last}" if others else last
+    names = listed(_IN_WORDS.get(name, name) for name in sorted(weights, key=weights.__getitem__, reverse=True))
+    return f"a blend of {names}" if len(weights) > 1 else names
 
 
 def judge(name: Range, choice: MethodChoice) -> tuple[bool, str]:
-    """Whether it beat climatology by more than chance, and a sentence that says so."""
-    tried = f"the last {count(len(choice.validation), choice.rules.unit)}"
+    """Whether it beat the normal by more than chance, and a sentence that says so."""
     if name != "weeks":
         if (gain := choice.gain()).is_win:
-            return True, f"It had {percent(gain.gain)} less error than climatology over {tried}."
+            return True, f"{_period(choice)} it had {percent(gain.gain)} smaller misses than the normal."
     else:
-        leads = range(len(choice.rules.quantities))
-        if wins := list(takewhile(lambda gain: gain.is_win, (choice.gain(slice(n, n + 1)) for n in leads))):
-            rest = f" From day {len(wins) + 1} on it is no better than climatology." if len(wins) < len(leads) else ""
-            then = f" and {percent(wins[-1].gain)} less on day {len(wins)}" if len(wins) > 1 else ""
-            return (
-                True,
-                f"It had {percent(wins[0].gain)} less error than climatology on day 1{then} over {tried}.{rest}",
-            )
-    return False, f"It was no better than climatology, the usual temperature for the time of year, over {tried}."
+        # Today has nothing to score if the outlook is made after it is over.
+        leads = np.flatnonzero(np.isfinite(choice.validation.targets).any(axis=0)).tolist()
+        if wins := list(takewhile(lambda lead: choice.gain(slice(lead, lead + 1)).is_win, leads)):
+            reach = {0: "for today only", 1: "up to tomorrow"}.get(wins[-1], f"up to {wins[-1]} days ahead")
+            rest = "; further on it was no better" if wins != leads else ""
+            return True, f"{_period(choice)} it beat the normal {reach}{rest}."
+    return False, f"{_period(choice)} it was no better than the normal, the usual temperature for the time of year."
+
+
+def judge_against_model(choice: MethodChoice, label: str) -> str:
+    if label not in choice.forecasts:
+        return ""
+    gain = choice.gain(over=label)
+    if not (gain.is_win or gain.is_loss):
+        return f"Its misses were about as large as those of {label}."
+    return f"It had {percent(abs(gain.gain))} {'smaller' if gain.is_win else 'larger'} misses than {label}."
+
+
+def _period(choice: MethodChoice) -> str:
+    return f"Replayed on {count(len(choice.validation), choice.rules.unit)},"

@@ -7,8 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from microcast.core.physics import dew_point
-from microcast.core.runs import Runs
-from microcast.core.series import ONE_HOUR, Floats, Integers, ModelRows, Series, hour_numbers, on_hourly_grid, windows
+from microcast.core.series import Floats, Integers, Series, on_hourly_grid, windows
 from microcast.outlook.calendar import Calendar, daily_temperatures
 from microcast.outlook.cases import Cases
 from microcast.outlook.linear import fit_climatology, ridge, standardised, with_seasons
@@ -85,26 +84,6 @@ def regression(past: Cases, cases: Cases) -> Floats:
     known = with_seasons(known, standardised(usual, usual), past.dates[:, 0])
     wanted = with_seasons(wanted, standardised(seasonal, usual), cases.dates[:, 0])
     return level(cases) + ridge(known, past.targets - level(past), wanted)
-
-
-def weather_model(past: Cases, cases: Cases) -> Floats:
-    """The model's own figures for the day, less their mean error on the 30 days before."""
-    return cases.inputs["model"]
-
-
-def with_weather_model(cases: Cases, hours: Series, zone: tzinfo, hour: int, rows: ModelRows) -> Cases:
-    """Only runs as they were issued count: a stitched series would leak data from tomorrow."""
-    calendar = Calendar.of(hours, zone)
-    days = np.searchsorted(calendar.dates, cases.dates[:, 0])
-    issued_at = hours.time[0] + (calendar.starts[days] - (24 - hour)) * ONE_HOUR
-    runs = Runs(rows.take(~np.isnat(rows.available_at)))
-    wanted = hour_numbers(hours.time[0]) + calendar.starts[days, None] + np.arange(24)
-    temperatures = runs.column("temperature_2m")[runs.newest(wanted, issued_at[:, None])]
-    raw = np.column_stack([temperatures.mean(axis=1), temperatures.min(axis=1), temperatures.max(axis=1)])
-    # The case just before is about the day of the issue, which is not over yet.
-    errors = windows(raw - cases.targets, np.arange(len(cases)), -31, -2)
-    bias = np.nansum(errors, axis=1) / ((~np.isnan(errors)).sum(axis=1) + 2)
-    return Cases(cases.dates, cases.targets, {**cases.inputs, "model": raw - bias})
 
 
 def in_order(forecasts: Floats) -> Floats:

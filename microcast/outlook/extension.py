@@ -1,7 +1,8 @@
 """Lengthening a short record with ERA5, corrected to the station on the hours that both have."""
 
+from contextlib import suppress
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 
 import numpy as np
 
@@ -11,10 +12,12 @@ from microcast.core.home import Home
 from microcast.core.series import ONE_HOUR, Floats, Integers, Series, Stamps, from_stamp, on_hourly_grid
 from microcast.core.times import DAY
 from microcast.core.variables import STAND_INS
+from microcast.outlook.normal import YEARS_WITHOUT_REANALYSIS
 from microcast.outlook.ranges import RULES
 from microcast.outlook.record import IMPORT_OLDER, Record
 from microcast.store.database import reading
 from microcast.store.model_rows import load_model_rows
+from microcast.store.readings import readings_span
 
 _YEARS = 10
 _LEAST_SHARED_HOURS = 5 * 24
@@ -57,6 +60,22 @@ def extend_if_short(home: Home, settings: Settings, record: Record, now: datetim
         "Open-Meteo.com, CC BY 4.0) corrected to your station. It is smoother than readings, so the scores and the "
         "band may be optimistic."
     )
+
+
+def fetch_reanalysis_for_normal(home: Home, settings: Settings, now: datetime) -> None:
+    """Unlike a longer record, a normal is of use from the first day. If this fails, the next refresh goes on."""
+    with reading(home) as db:
+        span = readings_span(db)
+    first = settings.history_start(span[0]) if span else now
+    if (
+        settings.outlook.reanalysis
+        and not settings.site.simulated
+        and (now - first).days < 365 * YEARS_WITHOUT_REANALYSIS
+    ):
+        from microcast.ingest.openmeteo import ensure_reanalysis
+
+        with suppress(ServiceError):
+            ensure_reanalysis(home, settings, date(now.year - _YEARS, 1, 1), now.date(), "era5")
 
 
 def extended(hours: Series, reanalysis: Series) -> Series | None:

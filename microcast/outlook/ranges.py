@@ -8,6 +8,8 @@ from microcast.outlook.cases import Cases
 from microcast.outlook.stored import Quantity, Range
 from microcast.scoring.metrics import mae, rmse
 
+DAYS_SHOWN_BEFORE = 7
+
 
 @dataclass(frozen=True)
 class Rules:

@@ -17,8 +17,8 @@ from microcast.config.outlook import (
 )
 from microcast.config.sections import Section
 from microcast.core.home import Home
-from microcast.outlook.build import live_record
 from microcast.outlook.cases import Cases
+from microcast.outlook.from_station import live_record
 from microcast.outlook.ranges import RULES
 from microcast.outlook.record import Record
 from microcast.outlook.stored import Range

@@ -14,7 +14,7 @@ from microcast.outlook.calendar import Calendar, daily_temperatures, monthly_mea
 from microcast.outlook.extension import extended
 from microcast.outlook.weeks import weeks_cases
 from microcast.outlook.year import climatology, year_cases
-from tests.support.climate import runs, weather
+from tests.support.climate import weather
 
 zones = st.sampled_from(["Europe/Berlin", "Asia/Kolkata", "America/Havana", "Pacific/Auckland", "America/St_Johns"])
 around_clock_changes = st.sampled_from(["2021-03-08", "2021-03-22", "2021-09-20", "2021-10-26"])
@@ -66,10 +66,9 @@ def test_nothing_after_the_issue_reaches_tomorrows_inputs(zone, start, hour, num
 
     def inputs(series):
         cases = day.day_cases(series, zone, days=5, hour=hour, neighbours=[series])
-        cases = day.with_weather_model(cases, series, zone, hour, runs(hours, error=1))
         return cases.take(cases.dates[:, 0] <= calendar.dates[number])
 
-    assert inputs(hours).inputs.keys() == {"hours", "last_day", "model"}
+    assert inputs(hours).inputs.keys() == {"hours", "last_day"}
     np.testing.assert_equal(dict(inputs(hours).inputs), dict(inputs(changed).inputs))
     assert not np.allclose(inputs(hours).targets[-1], inputs(changed).targets[-1])
 

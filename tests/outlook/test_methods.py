@@ -99,7 +99,7 @@ def test_luck_among_many_methods_is_not_taken_for_skill(cases):
     assert rmse(choice.blend(choice.forecasts), choice.validation.targets) < choice.scores()["served"]
     assert judge("year", choice) == (
         False,
-        "It was no better than climatology, the usual temperature for the time of year, over the last 36 months.",
+        "Replayed on 36 months, it was no better than the normal, the usual temperature for the time of year.",
     )
 
 
@@ -108,5 +108,5 @@ def test_the_verdict_names_the_day_on_which_skill_ends(cases):
         return np.where(np.arange(15) < 3, np.nan_to_num(cases.targets), weeks.climatology(past, cases))
 
     choice = choose(RULES["weeks"], {"climatology": weeks.climatology, "seer": knows_three_days}, cases["weeks"])
-    assert judge("weeks", choice)[1].endswith("From day 4 on it is no better than climatology.")
+    assert judge("weeks", choice)[1].endswith("it beat the normal up to 2 days ahead; further on it was no better.")
     assert list(choice.scores_by_season()) == ["Dec-Feb", "Mar-May", "Jun-Aug", "Sep-Nov"]

@@ -1,10 +1,11 @@
-"""Outlooks as an owner meets them."""
+"""The outlooks from the station's own record, as an owner meets them."""
 
 import csv
 import json
 import subprocess
 import sys
 from datetime import UTC, date, datetime
+from functools import partial
 
 import numpy as np
 import pytest
@@ -17,10 +18,10 @@ from microcast.core.home import Home
 from microcast.core.series import Series, to_stamp
 from microcast.core.times import DAY
 from microcast.outlook.backtest import backtest_day
-from microcast.outlook.build import current_outlook
+from microcast.outlook.from_station import station_outlook
 from microcast.outlook.stored import load_outlooks
-from tests.support.climate import BRIEF, runs, store, weather
-from tests.support.services import FakeOpenMeteo, garden, times
+from tests.support.climate import BRIEF, store, weather
+from tests.support.services import FakeOpenMeteo, garden, refusal, times
 
 NOW = datetime(2022, 3, 10, 13, 30, tzinfo=UTC)
 
@@ -29,6 +30,13 @@ NOW = datetime(2022, 3, 10, 13, 30, tzinfo=UTC)
 def clock():
     with time_machine.travel(NOW, tick=True):
         yield
+
+
+@pytest.fixture
+def configure(configure, meteo):
+    """Open-Meteo has no 15-day forecast to give."""
+    meteo.spoil("long", refusal("No data is available"))
+    return partial(configure, forecast=meteo.config)
 
 
 @pytest.fixture
@@ -69,7 +77,7 @@ def test_refresh_makes_all_three_and_they_are_shown_without_torch(home, configur
 
     for name, outlook in made.items():
         text = run(name).stdout
-        for expected in ("[red]Plot", "°F └", f"{outlook.points[0].temperature * 1.8 + 32:.1f}", "climatology"):
+        for expected in ("[red]Plot", "°F └", f"{outlook.points[0].temperature * 1.8 + 32:.1f}", "normal"):
             assert expected in text
         assert "is old" not in text
     assert load_outlooks(home) == made, "nothing had changed, so nothing was fitted again"
@@ -84,14 +92,14 @@ def test_refresh_makes_all_three_and_they_are_shown_without_torch(home, configur
 
 def test_a_short_record_says_how_much_is_missing(home, settings):
     with pytest.raises(NotEnoughDataError, match="has 0: it is 60 months short"):
-        current_outlook(home, settings, "year", NOW)
+        station_outlook(home, settings, "year", NOW)
     store(home, until_now(recent(101)).take(slice(-2, None)))
     assert run("refresh").stderr.count("has 0") == 3
     store(home, until_now(recent(101)))
     with pytest.raises(
         NotEnoughDataError, match="needs 300 complete days of history and has 100: it is 200 days short"
     ):
-        current_outlook(home, settings, "day", NOW)
+        station_outlook(home, settings, "day", NOW)
     refreshed = run("refresh")
     assert (refreshed.exit_code, refreshed.stderr.count("short"), load_outlooks(home)) == (0, 3, {})
 
@@ -100,7 +108,7 @@ def test_readings_from_before_a_move_do_not_count(home, configure):
     settings = configure(outlook=BRIEF, training={"history_from": date(2022, 3, 1)})
     store(home, until_now(recent(400)))
     with pytest.raises(NotEnoughDataError, match="has 8"):
-        current_outlook(home, settings, "day", NOW)
+        station_outlook(home, settings, "day", NOW)
 
 
 def test_a_short_record_is_extended_with_reanalysis(home, configure):
@@ -109,30 +117,13 @@ def test_a_short_record_is_extended_with_reanalysis(home, configure):
     with FakeOpenMeteo() as meteo, pytest.MonkeyPatch.context() as patch:
         patch.setattr("microcast.outlook.extension._YEARS", 1)
         settings = configure(outlook=BRIEF | {"reanalysis": True}, forecast=meteo.config)
-        outlook = current_outlook(home, settings, "day", NOW)
+        outlook = station_outlook(home, settings, "day", NOW)
         asked = len(meteo.requests)
-        assert current_outlook(home, settings, "day", NOW) == outlook
+        assert station_outlook(home, settings, "day", NOW) == outlook
         assert len(meteo.requests) == asked
     assert "Before 2022-02-08 the record is ERA5" in outlook.notes[0]
     tomorrow = [garden(datetime(2022, 3, 10, 23, tzinfo=UTC) + hour * DAY / 24) for hour in range(24)]
     assert outlook.points[1].temperature == pytest.approx(min(tomorrow), abs=1)
-
-
-@pytest.mark.parametrize(("stitched", "error", "used"), [(False, 2.0, True), (True, 0.0, False)])
-def test_the_weather_model_is_used_as_issued_but_never_with_hindsight(home, settings, stitched, error, used):
-    truth = recent(400)
-    store(home, until_now(truth), runs(truth.take(slice(-100 * 24, None)), error=error, stitched=stitched))
-    outlook = current_outlook(home, settings, "day", NOW)
-    assert ("ICON-D2" in outlook.weights, "ICON-D2" in outlook.scores) == (used, used)
-    if used:
-        assert outlook.points[0].temperature == pytest.approx(truth["temperature"][-73:-49].mean(), abs=0.4)
-
-
-def test_a_weather_model_that_does_worse_is_not_served(home, settings):
-    store(home, until_now(recent(400)), runs(weather("2021-12-01", 103, seed=5, memory_days=1)))
-    outlook = current_outlook(home, settings, "day", NOW)
-    assert "ICON-D2" in outlook.scores
-    assert "ICON-D2" not in outlook.weights
 
 
 def test_the_backtest_file_is_unmoved_by_later_readings(home, settings, tmp_path):
@@ -164,15 +155,15 @@ def test_the_backtest_file_is_unmoved_by_later_readings(home, settings, tmp_path
 def test_a_neighbour_upwind_helps_and_one_that_has_stopped_is_left_out(home, configure):
     truth = recent(400)
     store(home, until_now(Series(truth.time, {"temperature": truth["temperature"]})))
-    alone = current_outlook(home, configure(outlook=BRIEF), "day", NOW)
+    alone = station_outlook(home, configure(outlook=BRIEF), "day", NOW)
     settings = configure(outlook=BRIEF | {"neighbours": ["west.csv"]})
     with pytest.raises(ConfigError, match="no neighbour's file"):
-        current_outlook(home, settings, "day", NOW)
+        station_outlook(home, settings, "day", NOW)
 
     write_csv(home.config.parent / "west.csv", until_now(truth))
-    assert current_outlook(home, settings, "day", NOW).scores["served"] < 0.8 * alone.scores["served"]
+    assert station_outlook(home, settings, "day", NOW).scores["served"] < 0.8 * alone.scores["served"]
 
     write_csv(home.config.parent / "west.csv", truth.take(slice(300 * 24)))
-    stopped = current_outlook(home, settings, "day", NOW)
+    stopped = station_outlook(home, settings, "day", NOW)
     assert stopped.points == alone.points
     assert "west.csv is left out" in stopped.notes[0]

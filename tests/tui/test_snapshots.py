@@ -86,7 +86,7 @@ def test_screens(garden, running, use_app, picture, size):
         assert await owner.press("s", "s", "enter") == picture(name="window")
         assert await owner.press("escape", "3") == picture(name="microclimate")
         assert await owner.press("4") == picture(name="history")
-        assert await owner.press("5", "p") == picture(name="outlook")
+        assert await owner.press("5") == picture(name="outlook")
         assert await owner.press("6") == picture(name="health")
 
 

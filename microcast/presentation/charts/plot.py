@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, tzinfo
 from itertools import groupby
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from microcast.core.times import floor_hour
 
-Role = Literal["station", "microcast", "model"]
+Role = Literal["station", "microcast", "model", "muted"]
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,13 @@ class Band:
     high: Sequence[float]
 
 
+class Label(NamedTuple):
+    """A word to the right of a chart, level with the end of the line that it names."""
+
+    text: str
+    value: float
+
+
 @dataclass(frozen=True)
 class Plot:
     """Later lines are drawn over earlier ones. The freezing line appears when the values come near it."""
@@ -44,6 +51,7 @@ class Plot:
     now: datetime | None = None
     nights: Sequence[tuple[datetime, datetime]] = ()
     freezing: float | None = None
+    labels: Sequence[Label] = ()
 
     def across(self, time: datetime) -> float:
         """Map the span to 0..1. Timestamps are used, since local times subtract wrongly across a clock change."""

@@ -32,10 +32,13 @@ class Chart:
         rows = max(self.height - _ROWS_BELOW, 2)
         low, high, labels = _fit_rows(*plot.value_range(), rows)
         margin = max(map(len, [plot.unit, *labels.values()])) + 1
-        canvas = _Canvas(plot, self.palette, max(options.max_width - margin - 1, 2), rows, low, high)
+        right = max((len(label.text) + 1 for label in plot.labels), default=0)
+        canvas = _Canvas(plot, self.palette, max(options.max_width - margin - 1 - right, 2), rows, low, high)
+        names = {canvas.dot_row(label.value) // 4: f" {label.text}" for label in plot.labels}
         for row, segments in enumerate(canvas.draw()):
             yield Segment(f"{labels[row]} ┤".rjust(margin + 1) if row in labels else "│".rjust(margin + 1), muted)
             yield from segments
+            yield Segment(names.get(row, ""), Style.parse(self.palette.microcast))
             yield Segment.line()
         axis, times = canvas.time_axis(margin + 1)
         yield Segment(f"{plot.unit} └".rjust(margin + 1) + f"{axis}\n{times}\n", muted)
