@@ -18,12 +18,15 @@ from pathlib import Path
 
 from microcast.core.home import Home
 
-FIRST_SCREEN = "80 % band"
+FIRST_SCREEN = "likely range"
 # What is pressed, in this order, and text that only the finished screen has.
 CHANGES = {
+    "Now: 48 hours": ("h", "next 48 hours"),
+    "Now: humidity": ("v", "Humidity, next"),
     "Scorecards": ("2", "Winner"),
-    "Scorecards: month": ("p", "live windows"),
-    "Scorecards: all time": ("p", "live windows"),
+    "Scorecards: humidity": ("v", "Humidity, live"),
+    "Scorecards: month": ("p", "live forecasts"),
+    "Scorecards: all time": ("p", "live forecasts"),
     "Scorecards: sort all": ("s", "▼"),
     "Scorecards: plot a window": ("\r", "RMSE"),
     "Scorecards: back": ("q", "Winner"),
@@ -35,6 +38,9 @@ CHANGES = {
     "Outlook": ("5", "outlook"),
     "Health": ("6", "Backfill"),
     "Seasons": ("7", "Chill hours"),
+    "Nights": ("8", "Measured"),
+    "Nights: year": ("p", "caught"),
+    "Nights: all": ("p", "caught"),
     "Now": ("1", FIRST_SCREEN),
 }
 

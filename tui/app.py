@@ -19,13 +19,14 @@ from microcast.core.errors import MicrocastError
 from microcast.core.home import Home
 from microcast.core.job_health import Health, read_health
 from microcast.core.times import utc_now
-from microcast.presentation.formatting import moment
+from microcast.presentation.formatting import Clock
 from microcast.presentation.views.context import ViewContext, last_written
 
-from .pane import WIDE_COLUMNS, Pane, Session
+from .pane import TALL_ROWS, WIDE_COLUMNS, Pane, Session
 from .panes.health import HealthPane
 from .panes.history import HistoryPane
 from .panes.microclimate import MicroclimatePane
+from .panes.nights import NightsPane
 from .panes.now import NowPane
 from .panes.outlook import OutlookPane
 from .panes.scorecards import ScorecardsPane
@@ -34,7 +35,7 @@ from .themes import DARK, LIGHT, palette_on
 from .widgets import HelpScreen, OptionRow, notices, prose
 
 _PANES: tuple[type[Pane[Any]], ...] = (
-    *(NowPane, ScorecardsPane, MicroclimatePane, HistoryPane, OutlookPane, HealthPane, SeasonsPane),
+    *(NowPane, ScorecardsPane, MicroclimatePane, HistoryPane, OutlookPane, HealthPane, SeasonsPane, NightsPane),
 )
 _POLL_SECONDS = 2
 
@@ -45,13 +46,13 @@ class MicrocastApp(App[None]):
     TITLE = "microcast"
     CSS_PATH = "app.tcss"
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (WIDE_COLUMNS, "-wide")]  # noqa: RUF012
-    VERTICAL_BREAKPOINTS = [(0, "-low"), (38, "-tall")]  # noqa: RUF012
+    VERTICAL_BREAKPOINTS = [(0, "-low"), (TALL_ROWS, "-tall")]  # noqa: RUF012
     BINDINGS: ClassVar[list[BindingType]] = [
         *(Binding(str(n), f"go('{pane.TITLE}')", pane.TITLE, show=False) for n, pane in enumerate(_PANES, 1)),
         Binding("tab", "step(1)", "Next screen", show=False, priority=True),
         Binding("shift+tab", "step(-1)", "Previous screen", show=False, priority=True),
         Binding("u", "units", "Units", tooltip="Metric or imperial"),
-        Binding("t", "toggle_dark", "Theme", tooltip="Light or dark"),
+        Binding("t", "toggle_dark", "Theme", tooltip="Light or dark", show=False),
         Binding("question_mark", "help", "Help", tooltip="This help"),
         Binding("q", "quit", "Quit"),
     ]
@@ -127,13 +128,14 @@ class MicrocastApp(App[None]):
             state = Text("○ daemon stopped", palette.warning)
         else:
             state = Text("! a job fails: see Health", palette.bad) if failing else Text("● running", palette.good)
-        time = moment(self.session.now(), settings.site.timezone) if settings else ""
+        time = Clock.of(settings).moment(self.session.now()) if settings else ""
         stopped = (
             "" if self.session.demo or self._health.running else "Nothing is updated. Run `microcast daemon start`."
         )
         trouble = "" if self.pane.view is None else self.pane.trouble
         troubles = list(filter(None, [self._config_fault, trouble or stopped]))
-        if (status := (settings, palette, state, time, troubles)) == self._status:
+        credit = self.pane.credit(settings) if settings else ""
+        if (status := (settings, palette, state, time, troubles, credit)) == self._status:
             return
         self._status = status
 
@@ -149,7 +151,7 @@ class MicrocastApp(App[None]):
         self._frame["trouble"].update(notices(troubles, palette))
         self._frame["trouble"].display = bool(settings and troubles)
         self._frame["setup"].update(prose(f"{self._config_fault}\n\nTo look around first, run `microcast demo`."))
-        self._frame["credit"].update(Text(settings.credit if settings else ""))
+        self._frame["credit"].update(Text(credit))
         self.screen_stack[0].set_class(not settings, "-unconfigured")
 
     def _recolour(self) -> None:
@@ -187,7 +189,7 @@ class MicrocastApp(App[None]):
         keys = [
             (self.get_key_display(binding), binding.tooltip or binding.description)
             for binding in bindings
-            if binding.show
+            if binding.show or binding.action == "toggle_dark"
         ]
         keys += [(f"1-{len(_PANES)}, tab", "Change screen"), ("ctrl+p", "Search all commands")]
         self.push_screen(HelpScreen(self.pane.TITLE, self.pane.HELP, keys))

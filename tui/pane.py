@@ -14,6 +14,7 @@ from textual.geometry import Size
 from textual.message import Message
 from textual.widgets import Static
 
+from microcast.config import Settings
 from microcast.core.errors import MicrocastError
 from microcast.presentation.charts.palette import TERMINAL, Palette
 from microcast.presentation.views.context import ViewContext
@@ -23,6 +24,7 @@ from .widgets import prose
 View = TypeVar("View")
 
 WIDE_COLUMNS = 130
+TALL_ROWS = 38
 
 _RELOAD_DELAY_FACTOR = 200
 """New data waits until this many times the last load's processor time has passed, so years of it stay cheap."""
@@ -77,6 +79,10 @@ class Pane(Vertical, Generic[View], can_focus=True):
 
     def show(self, view: View, context: ViewContext) -> None:
         raise NotImplementedError
+
+    def credit(self, settings: Settings) -> str:
+        """For the weather models whose data this screen shows."""
+        return settings.credit
 
     def take_focus(self) -> None:
         """The keys go to the part that scrolls, if there is one to be seen."""

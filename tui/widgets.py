@@ -1,7 +1,7 @@
 """The few widgets from which every screen is made."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, ClassVar
 
 from rich.console import RenderableType
@@ -17,7 +17,7 @@ from textual.message import Message
 from textual.reactive import reactive
 from textual.screen import ModalScreen
 from textual.widget import Widget
-from textual.widgets import Footer, Static
+from textual.widgets import DataTable, Footer, Static
 
 from microcast.presentation.charts.palette import Palette
 
@@ -36,6 +36,36 @@ class Drawing(Widget):
 
     def render(self) -> RenderableType:
         return self._draw(self.content_size) if self._draw else ""
+
+
+class LongTable(DataTable[Text]):
+    """Years hold tens of thousands of rows, so they are made as they are scrolled to."""
+
+    def __init__(self, **keywords: Any) -> None:
+        super().__init__(cursor_type="row", cursor_foreground_priority="renderable", **keywords)
+        self._length = 0
+        self._cells: Callable[[int], Iterable[Text]] = lambda row: ()
+
+    def fill(
+        self, headings: Mapping[str, Text], length: int, cells: Callable[[int], Iterable[Text]], *, keep_cursor: bool
+    ) -> None:
+        cursor = self.cursor_row if keep_cursor else 0
+        self.clear(columns=True)
+        self._length, self._cells = length, cells
+        for key, heading in headings.items():
+            self.add_column(heading, key=key)
+        self._add_rows(cursor + self.app.size.height)
+        self.move_cursor(row=cursor)
+
+    def _add_rows(self, rows: int) -> None:
+        for row in range(self.row_count, min(self.row_count + rows, self._length)):
+            self.add_row(*self._cells(row))
+
+    def watch_scroll_y(self, old_value: float, new_value: float) -> None:
+        super().watch_scroll_y(old_value, new_value)
+        # Only downwards: clearing the table scrolls it to the top while it has no columns to fill.
+        if new_value > old_value and new_value + self.size.height + 5 > self.row_count:
+            self._add_rows(self.app.size.height)
 
 
 class OptionRow(Widget):
@@ -73,9 +103,15 @@ class OptionRow(Widget):
     def render(self) -> Text:
         chosen = Style(color=self.app.current_theme.primary, reverse=True, bold=True)
         row = Text(no_wrap=True)
+        # The screens' names fit into 80 columns only without padding, and with the longest shortened.
+        tight = self._numbered and sum(len(option) + 4 for option in self.options) > self.size.width
         for number, option in enumerate(self.options, 1):
             style = Style(meta={"option": option}) + (chosen if option == self.chosen else None)
-            row.append(f" {number} {option} " if self._numbered else f" {option} ", style)
+            label = f"{number} {option}" if self._numbered else option
+            if tight:
+                row.append(" ").append(label.replace("Scorecards", "Scores"), style)
+            else:
+                row.append(f" {label} ", style)
         return row
 
 

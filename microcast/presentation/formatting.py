@@ -106,6 +106,10 @@ class Clock:
         minutes = f":{local:%M}" if local.minute else ""
         return f"{local.hour % 12 or 12}{minutes} {'am' if local.hour < 12 else 'pm'}"
 
+    def hour(self, hour: int) -> str:
+        """A time of day on no date: `14:00` or `2 pm`."""
+        return self.tick(datetime(2001, 1, 1, hour, tzinfo=self.zone))
+
     def day(self, time: datetime, *, year: bool = False) -> str:
         """`Sat 2 Jan`, or `2 Jan 2027`."""
         local = time.astimezone(self.zone)

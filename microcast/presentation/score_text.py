@@ -1,18 +1,22 @@
-"""The sentences and table cells in which scores are told, the same in the app and in every report."""
+"""The sentences and table cells in which scores are told, the same in the app, the report and a backtest."""
 
 import math
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from microcast.config import Settings
 from microcast.core.forecast import Kind
-from microcast.core.text import count, number, percent
+from microcast.core.text import DASH, count, number, percent
 from microcast.core.times import HOUR
-from microcast.core.variables import HORIZON
+from microcast.core.variables import HORIZON, WINDOW_HOURS
+from microcast.presentation.charts.plots import LIKELY_RANGE, QUANTITIES
 from microcast.presentation.formatting import Clock, Units
 from microcast.presentation.report.weekly import WEEK, Report
 from microcast.presentation.track_record import record_totals
 from microcast.scoring.bootstrap import CONFIDENCE, LEAST_DAYS, Gain
 from microcast.scoring.scorecards import Scorecard, Scores
 from microcast.scoring.totals import Errors, Skill, Totals
+from microcast.scoring.weather_models import ModelError, ModelScore
 
 HOW_TO_SCORE = (
     "Live scores begin an hour after the first forecast: run `microcast daemon start`. "
@@ -21,8 +25,7 @@ HOW_TO_SCORE = (
 NO_SCORES = f"No forecast has been scored in this period. {HOW_TO_SCORE}"
 
 VARIABLE_LABELS = {"temperature": "Temperature", "humidity": "Humidity", "dew_point": "Dew point", "wind_speed": "Wind"}
-_ERROR_QUANTITIES = {name: name for name in VARIABLE_LABELS} | dict.fromkeys(("temperature", "dew_point"), "difference")
-
+VARIABLE_CHOICES = {"Temp": "temperature", "Humidity": "humidity", "Dew": "dew_point", "Wind": "wind_speed"}
 MEANINGS = {
     "MAE": "the typical miss",
     "RMSE": "large misses count more",
@@ -41,6 +44,15 @@ _LEAD_CHOICES = (
 )
 
 
+class Sheet(NamedTuple):
+    """A table for the terminal and the page alike. Each row begins with its name."""
+
+    title: str
+    headings: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    notes: Sequence[str] = ()
+
+
 def verdict(skill: Skill, settings: Settings) -> str:
     """Only a gain whose whole interval is above zero is called a win."""
     gain, model = skill.gain, settings.model_label
@@ -48,7 +60,7 @@ def verdict(skill: Skill, settings: Settings) -> str:
         return "No forecast could be compared with a reading."
     if math.isnan(gain.gain):
         return f"{model} made no error, so there was nothing to gain."
-    change = f"{percent(abs(gain.gain))} {'smaller' if gain.gain >= 0 else 'larger'} misses"
+    change = f"{misses(gain.gain)} misses"
     if gain.is_win:
         return f"microcast beat {model}, with {change}."
     if gain.is_loss:
@@ -58,33 +70,63 @@ def verdict(skill: Skill, settings: Settings) -> str:
     return f"No clear winner: {change} than {model}, which could be chance."
 
 
-def tone(totals: Totals) -> str:
+def short_verdict(skill: Skill, settings: Settings) -> str:
+    """To follow a label such as "Last 7 days:"."""
+    if skill.gain.is_win or skill.gain.is_loss:
+        return f"{misses(skill.gain.gain)} misses than {settings.model_label}."
+    sentence = verdict(skill, settings)
+    return sentence if math.isnan(skill.gain.gain) else sentence[0].lower() + sentence[1:]
+
+
+def misses(gain: float) -> str:
+    """How microcast's misses compare with the weather model's: "32 % smaller"."""
+    return f"{percent(abs(gain))} {'smaller' if gain >= 0 else 'larger'}" if math.isfinite(gain) else DASH
+
+
+def tone(skill: Skill) -> str:
     """The name of the verdict's colour."""
-    return "good" if totals.gain.is_win else "bad" if totals.gain.gain < 0 else "warning"
+    return "good" if skill.gain.is_win else "bad" if skill.gain.gain < 0 else "warning"
 
 
 def caveats(kind: Kind, totals: Totals | None, settings: Settings) -> list[str]:
-    notes = []
-    if kind == "backtest":
-        notes.append("Backtest: replayed from your past, not issued live.")
-    if totals and totals.stitched:
-        notes.append("Live results will be somewhat worse: the archive is fresher than a forecast.")
-    return notes
+    return kind_notes(kind, stitched=bool(totals and totals.stitched))
+
+
+def kind_notes(kind: Kind, *, stitched: bool) -> list[str]:
+    notes = ["Backtest: replayed from your past, not issued live."] if kind == "backtest" else []
+    return notes + ["Live results will be somewhat worse: the archive is fresher than a forecast."] * stitched
 
 
 def label(kind: Kind, totals: Totals) -> str:
-    """The caveats in a word or two."""
+    """The caveats in a few words."""
     return f"{kind}; live will be somewhat worse" if totals.stitched else kind
 
 
 def interval(gain: Gain) -> str:
+    """Such as "20 to 45 % smaller", or "5 % larger to 30 % smaller"."""
     if math.isnan(gain.low):
         return f"needs {LEAST_DAYS} days"
-    return f"{number(100 * gain.low, 0, signed=True)} to {percent(gain.high, signed=True)}"
+    if gain.low < 0 <= gain.high:
+        return f"{misses(gain.low)} to {misses(gain.high)}"
+    near, far = sorted((gain.low, gain.high), key=abs)
+    return f"{number(100 * abs(near), 0)} to {misses(far)}"
+
+
+def certainty(gain: Gain) -> str:
+    if math.isnan(gain.low):
+        return f"it takes {LEAST_DAYS} days to be sure"
+    return f"{percent(CONFIDENCE)} sure: {interval(gain)}"
 
 
 def gain_with_interval(gain: Gain) -> str:
-    return f"{percent(gain.gain, signed=True)} ({percent(CONFIDENCE)} interval: {interval(gain)})"
+    return f"{misses(gain.gain)} misses ({certainty(gain)})" if math.isfinite(gain.gain) else DASH
+
+
+def half_days(totals: Totals) -> str:
+    if not totals.windows:
+        return "no half-day is complete yet"
+    tied = f", and level on {totals.tied:,}" if totals.tied else ""
+    return f"better on {totals.won:,} of {count(totals.windows, 'half-day')}{tied}"
 
 
 def period(report: Report) -> str:
@@ -93,54 +135,51 @@ def period(report: Report) -> str:
 
 
 def error_unit(units: Units, variable: str = "temperature") -> str:
-    return units.unit(_ERROR_QUANTITIES[variable]).label
+    return units.unit(QUANTITIES[variable]).label
 
 
 def error(value: float, units: Units, variable: str = "temperature", *, signed: bool = False) -> str:
-    """An error of a variable, without its unit."""
-    return units.number(_ERROR_QUANTITIES[variable], value, digits=1 if variable == "humidity" else 2, signed=signed)
+    """An error of a variable, without its unit. It is a difference, so the unit's zero plays no part."""
+    return number(value * units.unit(QUANTITIES[variable]).scale, 1 if variable == "humidity" else 2, signed=signed)
 
 
-def score_cells(scores: Scores, units: Units) -> dict[str, str]:
+def score_cells(scores: Scores, units: Units, variable: str = "temperature") -> dict[str, str]:
     return {
-        "MAE": error(scores.mae, units),
-        "RMSE": error(scores.rmse, units),
-        "MSE": units.number("squared_difference", scores.mse),
-        "Bias": error(scores.bias, units, signed=True),
+        "MAE": error(scores.mae, units, variable),
+        "RMSE": error(scores.rmse, units, variable),
+        "MSE": error(scores.mse * units.unit(QUANTITIES[variable]).scale, units, variable),
+        "Bias": error(scores.bias, units, variable, signed=True),
         "r": number(scores.r),
     }
 
 
-def total_cells(totals: Totals, settings: Settings) -> dict[str, str]:
-    units = Units.of(settings)
-    ours, theirs = (score_cells(scores, units) for scores in (totals.microcast, totals.model))
+def total_cells(totals: Totals, units: Units, variable: str) -> dict[tuple[str, str], str]:
+    """Each figure under its heading and whose it is: "microcast", "model", or neither."""
     cells = {
-        "Gain": percent(totals.gain.gain, signed=True),
-        "95 % interval": interval(totals.gain),
-        "Windows won": f"{totals.won}/{totals.windows}",
-        "Inside the band": percent(totals.band_coverage),
+        ("Misses", ""): misses(totals.gain.gain),
+        (f"Smaller by, {percent(CONFIDENCE)} sure", ""): _bounds(totals.gain),
+        ("Better on", ""): f"{totals.won}/{totals.windows}",
+        ("In likely range", ""): percent(totals.band_coverage),
     }
-    for name in ("MAE", "MSE", "Bias", "r"):
-        cells |= {f"{name}, microcast": ours[name], f"{name}, {settings.model_label}": theirs[name]}
-    return cells
+    sides = {side: score_cells(getattr(totals, side), units, variable) for side in ("microcast", "model")}
+    return cells | {(name, side): sides[side][name] for name in ("MAE", "MSE", "Bias", "r") for side in sides}
 
 
 def facts(report: Report, totals: Totals) -> dict[str, str]:
     """The report's findings, each under a short heading."""
     settings = report.settings
-    tied = f", {totals.tied} tied" if totals.tied else ""
     is_week = abs(report.end - report.start - WEEK) <= HOUR
     found = {
-        "Gain": gain_with_interval(totals.gain),
+        f"vs {settings.model_label}": gain_with_interval(totals.gain),
         "Week before" if is_week else "Period before": _change(report, totals),
-        "Windows won": f"{totals.won} of {totals.windows} that do not overlap{tied}",
+        "How often": half_days(totals),
     }
     if totals.best and totals.worst:
-        found |= {"Best window": _window(totals.best, settings), "Worst window": _window(totals.worst, settings)}
+        found |= {"Best half-day": _window(totals.best, settings), "Worst half-day": _window(totals.worst, settings)}
     if report.record.nights:
         found["Frost"] = " ".join(record_totals(report.record, settings))
     return found | {
-        "80 % band": f"held {percent(totals.band_coverage)} of the readings",
+        LIKELY_RANGE: f"held {percent(totals.band_coverage)} of the readings",
         "Completeness": f"of {count(report.hours, 'hour')}, {report.observed_hours:,} have a reading and "
         f"{totals.hours:,} are scored",
     }
@@ -155,25 +194,73 @@ def by_lead(skill: Skill, most: int = 12) -> dict[str, Errors]:
 
 
 def error_breakdowns(report: Report, totals: Totals) -> dict[str, dict[str, Errors]]:
-    # Beyond a year, a weekday and a date no longer tell the days apart.
-    layout = "%a %d %b" if len(report.by_day) <= 366 else "%Y-%m-%d"
-    by_day = {day.strftime(layout): errors for day, errors in report.by_day.items()}
-    return {"MAE by lead": by_lead(totals), "MAE by day": by_day}
+    layout = {"day": "%a %-d %b", "week": "%-d %b", "month": "%b %Y"}[report.step]
+    by_step = {first.strftime(layout): errors for first, errors in report.by_step.items()}
+    heading = f"Typical miss (MAE) in {error_unit(Units.of(report.settings))}, by"
+    return {f"{heading} hours ahead": by_lead(totals), f"{heading} {report.step}": by_step}
+
+
+def variables_sheet(skills: Mapping[str, Skill], settings: Settings) -> Sheet:
+    """For the variables beside the temperature."""
+    units = Units.of(settings)
+
+    def row(name: str, skill: Skill) -> list[str]:
+        errors = (error(each.mae, units, name) for each in (skill.microcast, skill.model))
+        unsure = "" if skill.gain.is_win or skill.gain.is_loss else "?"
+        label = f"{VARIABLE_LABELS[name]}, {error_unit(units, name)}"
+        return [label, *errors, misses(skill.gain.gain) + unsure, percent(skill.band_coverage)]
+
+    rows = [row(name, skill) for name, skill in skills.items()]
+    return Sheet(
+        f"Beside the temperature: typical miss (MAE), 1 to {WINDOW_HOURS} hours ahead",
+        ["", "microcast", settings.model_label, "Misses", "In likely range"],
+        rows,
+        ["? The difference could be chance."] * any(cells[3].endswith("?") for cells in rows),
+    )
+
+
+def weather_models_sheet(scores: Sequence[ModelScore], settings: Settings) -> Sheet:
+    units = Units.of(settings)
+
+    def miss(found: ModelError) -> str:
+        return error(found.mae, units) + "*" * found.stitched
+
+    def row(score: ModelScore) -> list[str]:
+        first = score.first_hours
+        gain = 1 - first.mae / (first.reference_mae or math.nan)
+        compared = "" if score.model == settings.forecast.model else misses(gain)
+        bias = error(first.bias, units, signed=True)
+        return [settings.label_of(score.model), miss(first), compared, bias, miss(score.day_two)]
+
+    notes = ["Bias above 0 is too warm. Models are compared on the hours that both have."]
+    notes += ["* From an archive that is fresher than a forecast."] * any(s.first_hours.stitched for s in scores)
+    return Sheet(
+        f"Each weather model's own typical miss (MAE) at this station, {error_unit(units)}",
+        ["", f"1-{WINDOW_HOURS} h ahead", f"vs {settings.model_label}", "Bias", "Day two"],
+        list(map(row, scores)),
+        notes,
+    )
+
+
+def sheets(report: Report) -> list[Sheet]:
+    found = variables_sheet(report.others, report.settings), weather_models_sheet(report.models, report.settings)
+    return [sheet for sheet in found if sheet.rows]
+
+
+def _bounds(gain: Gain) -> str:
+    return interval(gain) if math.isnan(gain.low) else f"{number(100 * gain.low, 0)} to {percent(gain.high)}"
 
 
 def _change(report: Report, totals: Totals) -> str:
     if not report.before:
         return f"no {report.kind} scores"
-    units, before = Units.of(report.settings), report.before
-    return (
-        f"gain {percent(before.gain.gain, signed=True)}, MAE {units.difference(before.microcast.mae, digits=2)} "
-        f"(change since: {units.difference(totals.microcast.mae - before.microcast.mae, digits=2, signed=True)})"
-    )
+    then, now = (Units.of(report.settings).difference(each.microcast.mae, digits=2) for each in (report.before, totals))
+    return f"{misses(report.before.gain.gain)} misses; typically {then}, against {now} now"
 
 
 def _window(card: Scorecard, settings: Settings) -> str:
     units = Units.of(settings)
     return (
-        f"from {Clock.of(settings).moment(card.start)}, MAE {error(card.microcast.mae, units)} against "
+        f"from {Clock.of(settings).moment(card.start)}, off by {error(card.microcast.mae, units)} against "
         f"{units.difference(card.model.mae, digits=2)}"
     )

@@ -2,21 +2,21 @@
 
 import math
 from collections.abc import Sequence
-from datetime import UTC, date, datetime
+from datetime import datetime
 from typing import NamedTuple
 
-from rich.console import Group, RenderableType
+from rich.console import Group
 from rich.table import Table
 from rich.text import Text
 
 from microcast.config import Settings
+from microcast.core.forecast import Kind
 from microcast.core.text import DASH, count
 from microcast.core.times import DAY
 from microcast.presentation.charts.palette import TERMINAL, Palette
+from microcast.presentation.forecast_text import short_label
 from microcast.presentation.formatting import Clock, Units
 from microcast.scoring.nights import SAID_AT, FrostCalls, Night, TrackRecord
-
-NO_NIGHTS = "No night has been scored yet. The first follows the first afternoon's forecast."
 
 _TONES = {"caught": "good", "missed": "bad", "false alarm": "warning", "no frost": "muted", "unknown": "muted"}
 
@@ -28,8 +28,20 @@ class NightRow(NamedTuple):
     """The name of the outcome's colour."""
 
 
+def no_nights(kind: Kind) -> str:
+    if kind == "backtest":
+        return "No night has been replayed yet. `microcast backtest` replays your past."
+    return (
+        "No night has been scored yet. The first follows an afternoon's forecast.\n\n"
+        "`microcast backtest` replays your past."
+    )
+
+
 def record_title(settings: Settings) -> str:
-    return f"Each night's low as forecast at {_afternoon(settings)}, {Units.of(settings).unit('temperature').label}"
+    units = Units.of(settings)
+    unit, threshold = units.unit("temperature").label, units.threshold(settings.alerts.frost_thresholds[0])
+    afternoon = Clock.of(settings).hour(SAID_AT.hour)
+    return f"Lows in {unit} as forecast at {afternoon}, with the chance of going below {threshold}"
 
 
 def record_totals(record: TrackRecord, settings: Settings) -> list[str]:
@@ -48,9 +60,9 @@ def record_miss(record: TrackRecord, settings: Settings) -> str:
 def record_notes(record: TrackRecord, settings: Settings) -> list[str]:
     notes = []
     if not record.sent:
-        why = "Frost alerts are off, so a" if record.kind == "live" else "A"
+        why = "Frost alerts are off: a" if record.kind == "live" else "A"
         chance = f"a chance of {settings.alerts.chance_percent} % or more"
-        notes.append(f"{why} warning here means {chance} at {_afternoon(settings)}.")
+        notes.append(f"{why} warning here is {chance} at {Clock.of(settings).hour(SAID_AT.hour)}.")
     if any(night.measured is not None and not night.complete for night in record.nights):
         notes.append("* Readings are missing, so the night may have been colder.")
     return notes
@@ -58,7 +70,7 @@ def record_notes(record: TrackRecord, settings: Settings) -> list[str]:
 
 def night_headings(record: TrackRecord, settings: Settings) -> tuple[str, ...]:
     warning = "Warned" if record.sent else "Would warn"
-    return "Night to", "microcast", "Chance", settings.model_label, "Measured", warning, "Result"
+    return "Night to", "microcast", "Chance", short_label(settings), "Measured", warning, "Result"
 
 
 def night_row(record: TrackRecord, night: Night, settings: Settings, *, year: bool = False) -> NightRow:
@@ -96,22 +108,28 @@ def eventful(record: TrackRecord) -> list[Night]:
     return [n for n in record.nights if n.warnings or is_cold(n.measured) or (n.said and is_cold(n.said.raw))]
 
 
-def spans_years(nights: Sequence[Night]) -> bool:
-    """Whether a day and a month no longer tell the nights apart."""
-    return bool(nights) and nights[-1].date - nights[0].date > 300 * DAY
+def needs_year(nights: Sequence[Night], now: datetime | None = None) -> bool:
+    """Whether a day and a month alone would leave a night in doubt."""
+    return bool(nights) and (now or nights[-1].start) - nights[0].start > 300 * DAY
 
 
 def nights_table(
     record: TrackRecord, nights: Sequence[Night], settings: Settings, palette: Palette = TERMINAL
 ) -> Table:
-    table = Table(box=None, pad_edge=False, padding=(0, 0, 0, 1 if len(settings.model_label) > 12 else 2))
-    styles = ("", palette.microcast, palette.microcast, palette.model, "", "", "")
-    for number, (heading, style) in enumerate(zip(night_headings(record, settings), styles, strict=True)):
-        table.add_column(heading, justify="right" if 0 < number < 6 else "left", style=style, no_wrap=True)
+    table = Table(box=None, pad_edge=False, padding=(0, 0, 0, 1))
+    for heading in night_cells(NightRow(night_headings(record, settings), ""), palette):
+        table.add_column(heading, no_wrap=True)
     for night in nights:
-        (*cells, outcome), tone = night_row(record, night, settings, year=spans_years(nights))
-        table.add_row(*cells, Text(outcome, getattr(palette, tone)))
+        table.add_row(*night_cells(night_row(record, night, settings, year=needs_year(nights)), palette))
     return table
+
+
+def night_cells(row: NightRow, palette: Palette) -> list[Text]:
+    """In their colours, with the figures to the right."""
+    first, *figures, outcome = row.cells
+    styles = (palette.microcast, palette.microcast, palette.model, "", "")
+    aligned = (Text(cell, style, justify="right") for cell, style in zip(figures, styles, strict=True))
+    return [Text(first), *aligned, Text(outcome, getattr(palette, row.tone, ""))]
 
 
 def listed_nights(record: TrackRecord, most: int | None) -> tuple[Sequence[Night], str]:
@@ -123,20 +141,20 @@ def listed_nights(record: TrackRecord, most: int | None) -> tuple[Sequence[Night
     return nights[-most:], f"{which} with a frost or a warning are listed." if nights else ""
 
 
-def render_track_record(record: TrackRecord, settings: Settings, most_nights: int | None = 14) -> Group:
-    """The totals, then a table of at most `most_nights` nights."""
-    if not record.nights:
-        return Group(Text(NO_NIGHTS))
-    parts: list[RenderableType] = [Text(sentence, "bold") for sentence in record_totals(record, settings)]
-    parts += map(Text, filter(None, [record_miss(record, settings)]))
+def render_nights(record: TrackRecord, settings: Settings, most_nights: int | None) -> Group:
+    """A table of at most `most_nights` nights, with its notes."""
     nights, left_out = listed_nights(record, most_nights)
-    if nights:
-        parts += [Text(f"\n{record_title(settings)}", TERMINAL.muted), nights_table(record, nights, settings)]
-    return Group(*parts, *(Text(note, TERMINAL.muted) for note in (left_out, *record_notes(record, settings)) if note))
+    table = (Text(record_title(settings), "bold"), nights_table(record, nights, settings)) if nights else ()
+    notes = filter(None, (record_miss(record, settings), left_out, *record_notes(record, settings)))
+    return Group(*table, *(Text(note, TERMINAL.muted) for note in notes))
 
 
-def _afternoon(settings: Settings) -> str:
-    return Clock(UTC, Clock.of(settings).twelve_hours).tick(datetime.combine(date(2000, 1, 1), SAID_AT, UTC))
+def render_track_record(record: TrackRecord, settings: Settings, most_nights: int | None = 14) -> Group:
+    """The totals, and then the nights."""
+    if not record.nights:
+        return Group(Text(no_nights(record.kind)))
+    totals = (Text(sentence, "bold") for sentence in record_totals(record, settings))
+    return Group(*totals, "", render_nights(record, settings, most_nights))
 
 
 def _totals(record: TrackRecord, threshold: float, settings: Settings) -> str:

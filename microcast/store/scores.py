@@ -1,6 +1,6 @@
 """Issued forecasts and the weather model, beside what the station then measured."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import date, datetime, timedelta
 from typing import Any
 
@@ -139,16 +139,15 @@ def load_hourly_lows(db: Connection, start: datetime, end: datetime) -> Series:
     )
 
 
-def load_freshest_model(db: Connection, model: str, start: datetime, end: datetime) -> Series:
+def load_freshest_model(
+    db: Connection, model: str, start: datetime, end: datetime, variables: Sequence[str] = ("temperature_2m",)
+) -> Series:
     """For each hour, the weather model's newest values, and the station's `observed` temperature."""
     return fetch_series(
         db,
-        """
+        f"""
         SELECT valid_time AS time, observed, freshest.* EXCLUDE valid_time FROM (
-            SELECT valid_time, arg_max(
-                COLUMNS(['temperature_2m', 'cloud_cover', 'wind_speed_10m', 'shortwave_radiation']),
-                coalesce(available_at, valid_time)
-            )
+            SELECT valid_time, arg_max(COLUMNS({list(variables)}), coalesce(available_at, valid_time))
             FROM model_rows WHERE model = $1 AND valid_time BETWEEN $2 AND $3 GROUP BY valid_time
         ) AS freshest
         LEFT JOIN (FROM hourly WHERE time BETWEEN $2 AND $3) AS station ON station.time = valid_time

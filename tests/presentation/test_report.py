@@ -9,12 +9,14 @@ from typer.testing import CliRunner
 
 from microcast.cli.report import app
 from microcast.core.errors import MicrocastError
-from microcast.core.times import DAY
+from microcast.core.times import DAY, HOUR, floor_hour
 from microcast.presentation.report.as_json import render_json
 from microcast.presentation.report.html import render_html
 from microcast.presentation.report.text import render_text
 from microcast.presentation.report.weekly import build_report
-from tests.support.garden import NOW, model, ours, plant, station
+from microcast.store.database import writing
+from microcast.store.forecasts import add_forecasts
+from tests.support.garden import AFTERNOON, NOW, forecast_at, model, ours, plant, plant_two_days_ahead, station
 
 FORMATS = (render_text, render_html, render_json)
 
@@ -81,6 +83,32 @@ def test_an_old_backtest_stands_in_only_until_there_are_live_scores(home, settin
 def test_no_scores(home, settings):
     for render in FORMATS:
         assert "microcast backtest" in render(build_report(home, settings, NOW))
+
+
+def test_every_format_has_the_nights_the_other_variables_and_each_models_own_error(home, settings):
+    plant_two_days_ahead(home, days=8)
+    text, html, document = (render(build_report(home, settings, AFTERNOON)) for render in FORMATS)
+    document = json.loads(document)
+    nights, [own] = document["track_record"]["nights"], document["weather_models"]
+    assert [night["date"] for night in nights] == [f"2026-11-{day:02}" for day in range(4, 11)]
+    assert len(document["totals"]["by_lead"]) == len(document["variables"]["wind_speed"]["by_lead"]) == 48
+    for page in (" ".join(re.sub("<[^>]+>", " ", page).split()) for page in (text, html)):
+        assert f"Fri 6 Nov {nights[2]['temperature']:.1f} 99 % {nights[2]['model']:.1f} -3.4 yes caught" in page
+        assert f"Humidity, % {document['variables']['humidity']['microcast']['mae']:.1f}" in page
+        assert f"ICON-D2 {own['first_hours']['mae']:.2f}*" in page
+        assert "48 h" in page
+
+
+def test_a_report_over_a_season_charts_all_of_it_and_has_the_microclimate_map(home, settings):
+    plant(home, days=60, kind=None)
+    with writing(home) as db:
+        add_forecasts(db, [forecast_at(floor_hour(NOW) - n * 12 * HOUR) for n in range(120)])
+    html = render_html(build_report(home, settings, NOW, start=NOW - 59 * DAY))
+    [line] = re.findall(r'<polyline class="station" points="([^"]+)"', html)
+    assert len(line.split()) == 60
+    assert re.findall(r'class="time"[^>]*>([^<]+)', html) == ["21 Sep", "5 Oct", "19 Oct", "2 Nov"]
+    assert "by week" in html
+    assert all(f"<th>{month}</th>" in html for month in ("Sep", "Oct", "Nov"))
 
 
 def test_the_name_shows_as_typed(garden, configure):

@@ -58,10 +58,10 @@ def test_a_replay_shows_no_reading_from_its_future(garden, settings):
     then = NOW - 2 * DAY
     view = load_now(ViewContext(garden, settings, then))
     assert then - HOUR < view.read_at <= then
-    assert view.forecast.issued_at <= then
-    assert max(view.plot.lines[-1].times) <= then
+    assert view.coming.forecast.issued_at <= then
+    assert max(view.coming.plot(12).lines[-1].times) <= then
 
 
 def test_a_gap_in_the_readings_breaks_the_line_once(garden, settings):
-    line = load_now(ViewContext(garden, settings, NOW)).plot.lines[-1]
+    line = load_now(ViewContext(garden, settings, NOW)).coming.plot(12).lines[-1]
     assert sum(map(math.isnan, line.values)) == 1

@@ -11,8 +11,11 @@ from microcast.store.database import writing
 from microcast.store.forecasts import add_forecasts
 from microcast.store.model_rows import add_model_rows
 from microcast.store.readings import add_readings
+from tests.support.forecasts import make_forecast
 
 NOW = datetime(2026, 11, 10, 17, 14, tzinfo=UTC)
+AFTERNOON = NOW - 4 * HOUR
+"""14:14 in the garden, before a frosty night."""
 CLOCK_CHANGE = datetime(2026, 10, 24, 20, 14, tzinfo=UTC)
 
 
@@ -85,6 +88,23 @@ def plant(home, now=NOW, *, days=16, kind="live", predict=ours, temperature=stat
         add_model_rows(db, ModelRows("icon_d2", never, never, Series(times, sky)))
         if kind:
             add_forecasts(db, [forecast_at(start + n * HOUR, predict, **changes) for n in range(24 * days + 1)], kind)
+
+
+def plant_two_days_ahead(home, now=AFTERNOON, *, days=12, warmer=0.0, kind="live"):
+    """As `plant`, but with forecasts of 48 hours and every variable, issued every three hours up to `now`."""
+
+    def issued(time):
+        first = floor_hour(time).timestamp() / 3600
+
+        def weather(valid):
+            hour = valid.timestamp() / 3600
+            return warmer + float(ours(hour, (hour - first) / 2) if hour > first else station(hour))
+
+        return make_forecast(time, weather)
+
+    plant(home, now, days=days, kind=None, temperature=lambda hour: station(hour) + warmer)
+    with writing(home) as db:
+        add_forecasts(db, [issued(now - timedelta(hours=3 * n, minutes=9)) for n in range(8 * days)], kind)
 
 
 def cloud(hour):

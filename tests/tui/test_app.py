@@ -6,11 +6,12 @@ import sys
 
 import pytest
 
+from microcast.core.series import Series
 from microcast.core.times import HOUR
 from microcast.presentation.report.weekly import build_report
 from microcast.store.database import writing
 from microcast.store.readings import add_readings
-from tests.support.garden import NOW, plant, readings, station
+from tests.support.garden import AFTERNOON, NOW, plant, plant_two_days_ahead, readings, station
 
 HOLD = "import duckdb, sys; db = duckdb.connect(sys.argv[1]); print(flush=True); sys.stdin.read()"
 
@@ -47,7 +48,7 @@ def test_a_held_database_leaves_the_screens_up_and_ageing(garden, use_app):
             screen = await owner.look()
             assert "Another program is holding" in screen
             assert "NOT LIVE · last reading 64 min ago" in screen
-            assert "Low -1.3 °C at 03:00" in screen
+            assert "low -1.3 °C around 03:00" in screen
             assert "Winner" in await owner.press("2")
         assert "Another program" not in await owner.press("1")
 
@@ -83,7 +84,7 @@ def test_totals_are_those_of_the_report(garden, settings, use_app):
         assert cells[1:4] == [
             f"{totals.microcast.mae:.2f}",
             f"{totals.model.mae:.2f}",
-            f"{100 * totals.gain.gain:+.0f}",
+            f"{100 * totals.gain.gain:.0f}",
         ]
         assert f"{totals.won}/{totals.windows}" in cells
 
@@ -91,8 +92,8 @@ def test_totals_are_those_of_the_report(garden, settings, use_app):
 def test_sorting_and_scrolling_reach_every_window(garden, use_app):
     @use_app()
     async def _(owner):
-        await owner.click("Scorecards")
-        assert "384 live windows" in await owner.click("All time")
+        await owner.click("Scores")
+        assert "384 live forecasts" in await owner.click("All time")
         assert first_row(await owner.press("S"))[:4] == ["Sun", "25", "Oct", "19:00"]
         assert "Wed 28 Oct 00:00" in await owner.press("ctrl+end", "ctrl+end", *["down"] * 6)
         assert "Sun 25 Oct 20:00" in await owner.press("u", "ctrl+home")
@@ -110,10 +111,10 @@ def test_backtest_scores_stand_in_and_say_so(home, settings, use_app):
         assert "No forecast yet" in owner.screen
         assert "(backtest; live will be somewhat worse)" in owner.screen
         screen = await owner.press("2")
-        assert "Backtest totals" in screen
-        assert "Live results will be somewhat worse" in screen
+        assert "Temperature, backtest" in screen
+        assert "Live results will be somewhat worse" in " ".join(screen.split())
         assert "No live scores yet" in await owner.press("b")
-        assert "Backtest totals" in await owner.press("b")
+        assert "Temperature, backtest" in await owner.press("b")
 
 
 def test_units_theme_and_command_palette(garden, use_app):
@@ -121,7 +122,7 @@ def test_units_theme_and_command_palette(garden, use_app):
     async def _(owner):
         dark = owner.app.session.palette
         screen = await owner.press("u", "t")
-        assert "Low 29.6 °F at 03:00, 4.9 °F colder" in screen
+        assert "low 29.6 °F around 03:00" in screen
         assert "inHg" in screen
         assert owner.app.session.palette.station != dark.station
         await owner.press("ctrl+p", *"histo")
@@ -150,7 +151,7 @@ def test_owners_text_shows_as_typed(home, configure, use_app):
 
     @use_app((160, 48))
     async def _(owner):
-        assert owner.screen.count(typed) == 3
+        assert owner.screen.count(typed) == 2
         assert (await owner.press("6")).count(typed) == 4
 
 
@@ -160,10 +161,58 @@ def test_a_tiny_window_breaks_nothing(home, settings, use_app, size):
 
     @use_app(size)
     async def _(owner):
-        await owner.press("2", "enter", "escape", "3", "4", "5", "6", "1")
+        await owner.press("2", "enter", "escape", "3", "4", "5", "6", "7", "8", "1")
         await owner.pilot.resize_terminal(80, 24)
         await owner.settle()
         assert "03:00      -1.3" in owner.screen
+
+
+@pytest.mark.parametrize(("warmer", "tone"), [(0, "bad"), (1.3, "warning"), (9, "good")])
+def test_tonight_leads_in_the_colour_of_its_risk(home, settings, use_app, warmer, tone):
+    plant_two_days_ahead(home, days=1, warmer=warmer)
+
+    @use_app(now=lambda: AFTERNOON, demo=True)
+    async def _(owner):
+        assert owner.screen.splitlines()[2].startswith(" Tonight: low ")
+        assert owner.app.screen.get_style_at(2, 2).color.name == getattr(owner.app.session.palette, tone)
+        assert len(re.findall(r"\d\d:00 +-?\d+\.\d +-?\d+\.\d$", owner.screen, re.MULTILINE)) == 12
+
+
+def test_an_old_forecast_of_a_mild_night_is_not_green(home, settings, use_app):
+    plant_two_days_ahead(home, days=1, warmer=9)
+
+    @use_app(now=lambda: AFTERNOON + 5 * HOUR, demo=True)
+    async def _(owner):
+        assert owner.app.screen.get_style_at(2, 2).color.name == owner.app.session.palette.warning
+
+
+def test_a_frost_measured_since_the_issue_counts_at_once(home, settings, use_app):
+    evening = AFTERNOON + 9 * HOUR
+    plant_two_days_ahead(home, evening, days=1, warmer=-1)
+    with writing(home) as db:
+        add_readings(db, Series.from_records([(evening + HOUR / 3, {"temperature": -0.4})]))
+
+    @use_app(now=lambda: evening + HOUR / 2)
+    async def _(owner):
+        assert "has been below 0 °C" in " ".join(owner.screen.split())
+        assert "today -0.4 to 9.7 °C so far" in owner.screen
+
+
+def test_a_stored_forecast_shows_under_its_own_models_name(garden, configure, use_app):
+    configure(forecast={"model": "ecmwf_ifs"})
+
+    @use_app((160, 48))
+    async def _(owner):
+        assert owner.screen.count("ICON-D2") == 3
+        assert "by DWD" in owner.screen
+        assert "IFS" not in owner.screen
+
+
+def test_a_forecast_without_humidity_says_so(garden, use_app):
+    @use_app()
+    async def _(owner):
+        assert "Humidity, next 24 hours · not in this forecast" in await owner.press("v")
+        assert "No live scores of the humidity yet" in await owner.press("2", "v")
 
 
 def test_without_a_terminal_the_command_says_what_to_use(microcast):

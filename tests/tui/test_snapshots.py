@@ -1,4 +1,4 @@
-"""Every screen as text, reached by its keys. After a deliberate change: pytest tests/screens --snapshot-update"""
+"""Every screen as text, reached by its keys. After a deliberate change: pytest tests/tui --snapshot-update"""
 
 from datetime import date, timedelta
 from pathlib import Path
@@ -11,7 +11,7 @@ from microcast.core.job_health import Health, JobHealth, Progress, daemon_lock, 
 from microcast.core.times import DAY, HOUR
 from microcast.forecasting.registry import ModelInfo
 from microcast.outlook.stored import Outlook, save_outlook
-from tests.support.garden import CLOCK_CHANGE, NOW, plant
+from tests.support.garden import AFTERNOON, CLOCK_CHANGE, NOW, plant, plant_two_days_ahead
 
 SIZES = pytest.mark.parametrize("size", [(80, 24), (160, 48)], ids=["80x24", "160x48"])
 
@@ -90,6 +90,23 @@ def test_screens(garden, running, use_app, picture, size):
         assert await owner.press("6") == picture(name="health")
 
 
+@pytest.mark.parametrize(
+    ("size", "warmer", "display"),
+    [((80, 24), 0, {}), ((160, 48), 9, {"units": "imperial", "clock": "12h"})],
+    ids=["frosty", "mild"],
+)
+def test_two_days_ahead(home, configure, use_app, picture, size, warmer, display):
+    configure(display=display)
+    plant_two_days_ahead(home, days=7, warmer=warmer)
+
+    @use_app(size, lambda: AFTERNOON, demo=True)
+    async def _(owner):
+        assert owner.screen == picture(name="now")
+        assert await owner.press("h", "v") == picture(name="humidity")
+        assert await owner.press("2", "v") == picture(name="scorecards")
+        assert await owner.press("8") == picture(name="nights")
+
+
 def test_help(garden, use_app, picture):
     @use_app()
     async def _(owner):
@@ -129,6 +146,7 @@ def test_no_data_and_daemon_stopped(settings, use_app, picture):
     async def _(owner):
         for key, name in enumerate(["now", "scorecards", "microclimate", "history", "outlook", "health"], 1):
             assert await owner.press(str(key)) == picture(name=name)
+        assert "No night has been scored yet" in await owner.press("8")
 
 
 def test_still_learning(home, settings, use_app, picture):

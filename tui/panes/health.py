@@ -1,4 +1,4 @@
-"""Health: the daemon's jobs, the serving model, and how far the backfill has come."""
+"""Health: the daemon's jobs, the forecast's method, and how far the backfill has come."""
 
 from collections.abc import Mapping
 from datetime import timedelta
@@ -10,10 +10,13 @@ from textual.app import ComposeResult
 from textual.containers import VerticalScroll
 from textual.widgets import Static
 
+from microcast.config import Settings
 from microcast.core.forecast import MEMBER_LABELS
 from microcast.core.job_health import Health
-from microcast.core.text import count, percent
-from microcast.presentation.formatting import ago, clock, day, moment
+from microcast.core.text import DASH, count, percent
+from microcast.core.weather_models import listed
+from microcast.presentation.forecast_text import forecast_credit
+from microcast.presentation.formatting import ago
 from microcast.presentation.report.text import bar
 from microcast.presentation.views.context import ViewContext
 from microcast.presentation.views.health import HealthView, load_health
@@ -26,7 +29,7 @@ class HealthPane(Pane[HealthView]):
     TITLE = "Health"
     load = staticmethod(load_health)
     HELP = (
-        "What the daemon last did, and what it is still fetching. The weights are each method's share of the latest "
+        "What the daemon last did, and what it is still fetching. The bars are each method's share of the latest "
         "forecast; they follow recent errors. `microcast doctor` looks deeper, and `microcast daemon logs` has the log."
     )
     MAX_AGE = timedelta(seconds=10)
@@ -34,10 +37,14 @@ class HealthPane(Pane[HealthView]):
     def compose(self) -> ComposeResult:
         yield Static("Loading…", classes="empty")
         with VerticalScroll(classes="body"):
-            for title in ("Daemon", "Model", "Backfill", "About"):
+            for title in ("Daemon", "Method", "Backfill", "About"):
                 panel = Static(id=title.lower(), classes="panel")
                 panel.border_title = title
                 yield panel
+
+    def credit(self, settings: Settings) -> str:
+        forecast = self.view.forecast if self.view else None
+        return forecast_credit(forecast, settings) if forecast else settings.credit
 
     def show(self, view: HealthView, context: ViewContext) -> None:
         self.show_placeholder("")
@@ -47,18 +54,18 @@ class HealthPane(Pane[HealthView]):
         }
         panels = {
             "#daemon": self._daemon(view.health, context),
-            "#model": self._model(view, context),
+            "#method": self._method(view, context),
             "#backfill": self._bars(stages) if stages else Text("Nothing is being fetched."),
-            "#about": Text(context.settings.credit, self.palette.muted),
+            "#about": Text(self.credit(context.settings), self.palette.muted),
         }
         for selector, content in panels.items():
             self.query_one(selector, Static).update(content)
 
     def _daemon(self, health: Health, context: ViewContext) -> RenderableType:
-        palette, zone = self.palette, context.settings.site.timezone
+        palette, clock = self.palette, context.clock
         if self.session.demo:
             return prose("The demo runs no daemon. `microcast init` sets up your own station.")
-        since = f" since {moment(health.started_at, zone)}" if health.started_at else ""
+        since = f" since {clock.moment(health.started_at)}" if health.started_at else ""
         stopped = Text("Stopped.", palette.warning)
         jobs = Table(box=None, pad_edge=False, show_header=bool(health.jobs))
         jobs.add_column("Job", no_wrap=True)
@@ -70,25 +77,29 @@ class HealthPane(Pane[HealthView]):
                 state = Text("no result yet", palette.muted)
             if job.error:
                 when = f" {ago(context.now - job.failed_at)}" if job.failed_at else ""
-                again = f" Next try at {clock(job.next_try, zone)}." if job.next_try and health.running else ""
+                again = f" Next try at {clock.time(job.next_try)}." if job.next_try and health.running else ""
                 state = prose(f"Failed{when}: {job.error}{again}", palette.bad)
-            jobs.add_row(Text(name), ago(context.now - job.last_success) if job.last_success else "never", state)
+            jobs.add_row(Text(name), ago(context.now - job.last_success) if job.last_success else DASH, state)
         return Group(Text(f"Running{since}.", palette.good) if health.running else stopped, jobs)
 
-    def _model(self, view: HealthView, context: ViewContext) -> RenderableType:
-        model, forecast, zone = view.model, view.forecast, context.settings.site.timezone
-        trained = prose("Still learning: the starter LSTM serves until there are three weeks of readings.")
+    def _method(self, view: HealthView, context: ViewContext) -> RenderableType:
+        model, forecast, settings = view.model, view.forecast, context.settings
+        trained = prose("Still learning: the pretrained LSTM serves until there are three weeks of readings.")
         if model:
             trained = Text(
                 f"Version {model.version}, trained {ago(context.now - model.trained_at)} on "
-                f"{count(model.hours, 'hour')} to {day(model.trained_until, zone)}."
+                f"{count(model.hours, 'hour')} to {context.clock.day(model.trained_until)}."
             )
         if not forecast:
             return Group(trained, prose(view.trouble, self.palette.warning)) if view.trouble else trained
         weights = {
             MEMBER_LABELS.get(name, name): (weight, percent(weight)) for name, weight in forecast.weights.items()
         }
-        return Group(trained, Text(f"Latest forecast: {forecast.method}"), self._bars(weights))
+        companions = f", with help from {listed(map(settings.label_of, forecast.companions))}" * bool(
+            forecast.companions
+        )
+        models = Text(f"It corrects {settings.label_of(forecast.weather_model)}{companions}.")
+        return Group(Text(f"Latest forecast: {forecast.method}."), models, self._bars(weights), trained)
 
     def _bars(self, rows: Mapping[str, tuple[float, str]]) -> Table:
         table = Table.grid(padding=(0, 2))

@@ -11,7 +11,13 @@ from textual.widgets import Static
 from microcast.core.text import count
 from microcast.presentation.formatting import Units
 from microcast.presentation.views.context import ViewContext
-from microcast.presentation.views.microclimate import WINDS, YEARS, MicroclimateView, load_microclimate
+from microcast.presentation.views.microclimate import (
+    YEARS,
+    MicroclimateView,
+    hour_headings,
+    load_microclimate,
+    wind_headings,
+)
 
 from ..pane import Pane
 from ..themes import mix
@@ -46,19 +52,16 @@ class MicroclimatePane(Pane[MicroclimateView]):
         self.set_line("#findings", Text("\n").join(filter(None, [Text(view.finding, "bold"), warning])))
 
         tall = size.height >= max(2 * len(view.by_month) + 22, 38)
-        hours = (f"{hour:02}" for hour in range(24))
+        # Three characters would fill a narrow cell, so there every other hour goes without a heading.
+        crowded = context.clock.twelve_hours and not self.is_wide
+        hours = ["" if crowded and hour % 2 else each for hour, each in enumerate(hour_headings(context.clock))]
         width = min(max((size.width - 8) // 24, 2), 7)
         self.set_line("#months", self._heat_map(view.by_month, hours, view.scale, units, width, tall=tall))
         self.query_one("#months").border_title = (
             f"Station minus {context.settings.model_label} by hour, {units.unit('difference').label} · "
             f"{count(view.hours, 'hour')}"
         )
-        winds = [
-            f"{name} {'from' if most == math.inf else 'below'} "
-            f"{units.format('wind_speed', least if most == math.inf else most)}"
-            for name, (least, most) in WINDS.items()
-        ]
-        skies = self._heat_map(view.by_sky, winds, view.scale, units, 21, tall=False)
+        skies = self._heat_map(view.by_sky, wind_headings(units), view.scale, units, 21, tall=False)
         self.set_line("#skies", skies if view.by_sky else Text())
         self.query_one("#skies").border_title = "By sky and wind"
 

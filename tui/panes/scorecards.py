@@ -1,4 +1,4 @@
-"""Scorecards: totals for four periods, error by lead, and a row for each window."""
+"""Scorecards: totals for four periods, error by lead, and a row for each forecast."""
 
 from typing import ClassVar
 
@@ -15,8 +15,8 @@ from textual.widgets import Static
 from microcast.core.forecast import Kind
 from microcast.core.text import DASH
 from microcast.presentation import score_text
-from microcast.presentation.forecast_text import short_label
 from microcast.presentation.report.text import errors_table
+from microcast.presentation.score_text import VARIABLE_CHOICES
 from microcast.presentation.views.context import ViewContext
 from microcast.presentation.views.scorecards import PERIODS, ScorecardsView, load_scorecards
 from microcast.scoring.totals import Totals
@@ -30,23 +30,25 @@ class ScorecardsPane(Pane[ScorecardsView]):
     TITLE = "Scorecards"
     load = staticmethod(load_scorecards)
     HELP = (
-        "Each row is one 12-hour forecast against what the station then measured. MAE is the typical miss; r is 1 "
-        "when the curve had the right shape, and a dash when it is undefined. * marks a window with hours missing or "
-        "still to come. Gain is the share of the weather model's error that microcast removed; it counts as a win "
-        "only if its whole 95 % interval is above zero. Won counts windows that do not overlap. The band should hold "
-        "80 % of the readings."
+        "Each row is one forecast's first 12 hours against what the station then measured. MAE is the typical miss; r "
+        "is 1 when the curve had the right shape, and a dash when that cannot be told. * marks hours that are missing "
+        'or still to come. Smaller misses count as a win only when it is 95 % sure that they are no luck. "Better '
+        'on" counts half-days that do not overlap. The likely range should hold 80 % of the readings.'
     )
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("p", "period", "Period", tooltip="A day, a week, a month or all time"),
         Binding("b", "kind", "Backtest", tooltip="Live or backtest scores"),
+        Binding("v", "variable", "Variable", tooltip="Temperature, humidity, dew point or wind"),
     ]
 
     _kind: Kind | None = None
+    _whole = False
 
     def compose(self) -> ComposeResult:
         with Horizontal(classes="choices"):
             yield OptionRow(PERIODS, "Week", id="period")
             yield OptionRow(["Live", "Backtest"], "Live", id="kind")
+            yield OptionRow(VARIABLE_CHOICES, "Temp", id="variable")
         yield Static("Loading…", classes="empty")
         with Vertical(classes="body"):
             yield Static(id="verdict")
@@ -55,68 +57,87 @@ class ScorecardsPane(Pane[ScorecardsView]):
                 yield Drawing(id="leads", classes="panel")
             yield WindowTable(classes="panel")
 
-    def selection(self) -> tuple[Kind | None]:
-        return (self._kind,)
+    def selection(self) -> tuple[Kind | None, str, bool]:
+        return self._kind, VARIABLE_CHOICES[self.query_one("#variable", OptionRow).chosen], self._whole
+
+    async def load_if_due(self) -> None:
+        """The last month is shown at once, and all time follows."""
+        await super().load_if_due()
+        if self.view and not self._whole:
+            await self.wait_for_refresh()
+            self._whole = True
+            await super().load_if_due()
 
     def show(self, view: ScorecardsView, context: ViewContext) -> None:
         with self.prevent(OptionRow.Changed):
             self.query_one("#kind", OptionRow).chosen = (self._kind or view.kind).title()
-        self.show_placeholder("" if len(view.windows) else f"No {view.kind} scores yet.\n\n{score_text.HOW_TO_SCORE}")
         period = self.query_one("#period", OptionRow).chosen
-        totals, palette = view.totals[period], self.palette
+        if period not in view.totals or not len(view.windows):
+            self.show_placeholder(self._why_empty(view) if view.is_whole else "Adding up…")
+            return
+        self.show_placeholder("")
+        totals, palette, unit = view.totals[period], self.palette, score_text.error_unit(context.units, view.variable)
+        notes = score_text.caveats(view.kind, totals, context.settings)
         if totals:
-            verdict = Text(
-                score_text.verdict(totals, context.settings), f"bold {getattr(palette, score_text.tone(totals))}"
-            )
+            colour = getattr(palette, score_text.tone(totals))
+            verdict = Text(score_text.verdict(totals, context.settings), f"bold {colour}")
+            notes.insert(0, f"{score_text.half_days(totals).capitalize()}; {score_text.certainty(totals.gain)}.")
         else:
             verdict = prose("Nothing was scored in this period. Run `microcast status`.", palette.warning)
-        caveats = " ".join(score_text.caveats(view.kind, totals, context.settings))
-        self.set_line("#verdict", Text.assemble(verdict, (caveats and f"\n{caveats}", palette.muted)))
+        self.set_line("#verdict", Text("\n").join(filter(None, [verdict, Text(" ".join(notes), palette.muted)])))
 
         table, leads = self.query_one("#totals", Drawing), self.query_one("#leads", Drawing)
-        table.border_title = f"{view.kind.title()} totals, {context.units.unit('difference').label}"
+        label = score_text.VARIABLE_LABELS[view.variable]
+        table.border_title = f"{label}, {view.kind}: typical miss (MAE) in {unit}"
         table.draw(lambda size: self._totals(view, period, context, size))
-        leads.border_title = "MAE by lead"
-        leads.draw(lambda size: self._leads(totals, context, size) if totals else "")
+        leads.border_title = "Typical miss (MAE), by hours ahead" if self.is_wide else "Hours ahead"
+        leads.draw(lambda size: self._leads(totals, view.variable, context, size) if totals else "")
         self.query_one(WindowTable).show(view, period, context, palette, wide=self.is_wide)
 
+    def _why_empty(self, view: ScorecardsView) -> str:
+        if view.variable == "temperature":
+            return f"No {view.kind} scores yet.\n\n{score_text.HOW_TO_SCORE}"
+        name = score_text.VARIABLE_LABELS[view.variable].lower()
+        return f"No {view.kind} scores of the {name} yet.\n\nIt is forecast only where the station measures it."
+
     def _totals(self, view: ScorecardsView, chosen: str, context: ViewContext, size: Size) -> Table:
-        tall, palette = size.height > 6, self.palette
-        rows = {
-            period: score_text.total_cells(totals, context.settings) if totals else {}
+        """A tall panel has a column for each period. A low one has a row for each, and fewer figures."""
+        tall, palette, model = size.height > 6, self.palette, context.settings.model_label
+        styles = {"microcast": palette.microcast, "model": palette.model}
+        figures = {
+            period: score_text.total_cells(totals, context.units, view.variable) if totals else {}
             for period, totals in view.totals.items()
         }
-        labels = {period: Text.assemble((period, "reverse" if period == chosen else "")) for period in rows}
-        headings = list(next(filter(None, rows.values()), {}))
+
+        def cell(period: str, key: tuple[str, str]) -> Text:
+            return Text(figures[period].get(key, DASH) if period in figures else "…", styles.get(key[1], ""))
+
+        labels = [Text.assemble((period, "reverse" if period == chosen else "")) for period in PERIODS]
         table = Table(box=None, pad_edge=False, padding=(0, 0, 0, 1), expand=True)
-        styles = {"microcast": palette.microcast, context.settings.model_label: palette.model}
         table.add_column("", no_wrap=True)
         if tall:
-            for period in rows:
-                table.add_column(labels[period], justify="right", no_wrap=True)
-            for heading in headings:
-                style = next((style for name, style in styles.items() if heading.endswith(name)), "")
-                table.add_row(heading, *(cells.get(heading, DASH) for cells in rows.values()), style=style)
+            for label in labels:
+                table.add_column(label, justify="right", no_wrap=True)
+            for key in next(filter(None, figures.values()), {}):
+                heading = ", ".join(filter(None, (key[0], model if key[1] == "model" else key[1])))
+                table.add_row(Text(heading, styles.get(key[1], "")), *(cell(period, key) for period in PERIODS))
             return table
-        model = context.settings.model_label
-        short = {"MAE, microcast": "MAE", f"MAE, {model}": short_label(context.settings)}
-        short |= {"Gain": "Gain", "95 % interval": "95 % interval", "Windows won": "Won", "Inside the band": " Band"}
-        for heading, style in zip(short.values(), [*styles.values(), "", "", "", ""], strict=True):
-            table.add_column(heading, justify="right", style=style, header_style=f"bold {style}", no_wrap=True)
-        for period, cells in rows.items():
-            table.add_row(labels[period], *(cells.get(heading, DASH) for heading in short))
+        columns = {"microcast": ("MAE", "microcast"), model if len(model) <= 8 else "model": ("MAE", "model")}
+        columns |= {"Misses": ("Misses", ""), "Better on": ("Better on", ""), "In range": ("In likely range", "")}
+        for heading, (_, side) in columns.items():
+            table.add_column(Text(heading, styles.get(side, "")), justify="right", no_wrap=True)
+        for label, period in zip(labels, PERIODS, strict=True):
+            table.add_row(label, *(cell(period, key) for key in columns.values()))
         return table
 
-    def _leads(self, totals: Totals, context: ViewContext, size: Size) -> RenderableType:
-        palette = self.palette
+    def _leads(self, totals: Totals, variable: str, context: ViewContext, size: Size) -> RenderableType:
+        palette, errors = self.palette, score_text.by_lead(totals, size.height - 1)
         if size.height > 6:
-            return errors_table("Lead", score_text.by_lead(totals), context.settings, palette, (size.width - 20) // 2)
-        rows = [Text.assemble(("      MAE", palette.microcast), (" model", palette.model), style="bold")]
-        for lead in (1, 3, 6, 12):
-            ours, theirs = (score_text.error(error, context.units) for error in totals.by_lead[lead - 1])
-            rows.append(
-                Text.assemble(f"{lead:2} h", (f"{ours:>5}", palette.microcast), (f"{theirs:>6}", palette.model))
-            )
+            return errors_table(errors, context.settings, palette, (size.width - 20) // 2, variable)
+        rows = [Text.assemble(("     ours", palette.microcast), (" model", palette.model), style="bold")]
+        for lead, pair in errors.items():
+            ours, theirs = (score_text.error(error, context.units, variable) for error in pair)
+            rows.append(Text.assemble(lead, (f"{ours:>5}", palette.microcast), (f"{theirs:>6}", palette.model)))
         return Group(*rows)
 
     def action_period(self) -> None:
@@ -125,6 +146,9 @@ class ScorecardsPane(Pane[ScorecardsView]):
     def action_kind(self) -> None:
         self.query_one("#kind", OptionRow).step(1)
 
+    def action_variable(self) -> None:
+        self.query_one("#variable", OptionRow).step(1)
+
     @on(OptionRow.Changed, "#period")
     def _choose_period(self) -> None:
         self.redraw()
@@ -132,4 +156,9 @@ class ScorecardsPane(Pane[ScorecardsView]):
     @on(OptionRow.Changed, "#kind")
     def _choose_kind(self, changed: OptionRow.Changed) -> None:
         self._kind = "live" if changed.choice.chosen == "Live" else "backtest"
+        self._load_anew()
+
+    @on(OptionRow.Changed, "#variable")
+    def _load_anew(self) -> None:
+        self._whole = False
         self.reload_soon()

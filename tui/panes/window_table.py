@@ -16,20 +16,20 @@ from microcast.presentation.charts.palette import Palette
 from microcast.presentation.charts.plots import scored_plot
 from microcast.presentation.charts.terminal import Chart
 from microcast.presentation.forecast_text import short_label
-from microcast.presentation.formatting import moment
+from microcast.presentation.formatting import Clock
 from microcast.presentation.report.text import scores_table
 from microcast.presentation.views.context import ViewContext
 from microcast.presentation.views.scorecards import ScorecardsView
 from microcast.scoring.scorecards import scorecard
 
-from ..widgets import Drawing
+from ..widgets import Drawing, LongTable
 
 
-class WindowTable(DataTable[Text]):
-    """Years hold tens of thousands of windows, so rows are made as they are scrolled to."""
+class WindowTable(LongTable):
+    """A row for each window."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "select_cursor", "Plot", tooltip="Plot this window"),
+        Binding("enter", "select_cursor", "Plot", tooltip="Plot this forecast"),
         Binding("s", "sort_next", "Sort", tooltip="Sort by the next column; or click a heading"),
         Binding("S", "sort_back", "Reverse the order", show=False),
     ]
@@ -37,7 +37,7 @@ class WindowTable(DataTable[Text]):
     _shown: tuple[ScorecardsView, str, ViewContext, Palette] | None = None
 
     def __init__(self, **keywords: Any) -> None:
-        super().__init__(cursor_type="row", cursor_foreground_priority="renderable", **keywords)
+        super().__init__(**keywords)
         self._column, self._descending, self._wide = "start", True, False
         self._order: list[int] = []
 
@@ -45,56 +45,44 @@ class WindowTable(DataTable[Text]):
         self._wide = wide
         same_rows = self._shown is not None and (self._shown[0].kind, self._shown[1]) == (view.kind, period)
         self._shown = view, period, context, palette
-        self._fill(self.cursor_row if same_rows else 0)
+        self._fill(keep_cursor=same_rows)
 
-    def _fill(self, cursor: int = 0) -> None:
+    def _fill(self, *, keep_cursor: bool = False) -> None:
         if not self._shown:
             return
         view, period, context, palette = self._shown
         self._order = view.rows(period, self._column, descending=self._descending).tolist()
-        self.border_title = count(len(self._order), f"{view.kind} window")
-        self.clear(columns=True)
+        forecasts = count(len(self._order), f"{view.kind} forecast")
+        self.border_title = f"{forecasts} · MAE: {score_text.MEANINGS['MAE']} · r: {score_text.MEANINGS['r']}"
         model = self._model_name(context)
-        headings = {"start": Text("\nFrom"), "hours": Text("\nHours")}
+        headings = {"start": Text(f"{WINDOW_HOURS} hours\nfrom"), "hours": Text("Hours\nscored")}
         for name in ("MAE", "r", "MSE", "Bias") if self._wide else ("MAE", "r"):
             headings[f"microcast_{name.lower()}"] = Text(f"microcast\n{name}", palette.microcast, justify="right")
             headings[f"model_{name.lower()}"] = Text(f"{model}\n{name}", palette.model, justify="right")
         headings["winner"] = Text("\nWinner")
         self.header_height = 2
-        for key, heading in headings.items():
-            arrow = (" ▼" if self._descending else " ▲") if key == self._column else ""
-            self.add_column(heading + arrow, key=key)
-        self._add_rows(cursor + self.app.size.height)
-        self.move_cursor(row=cursor)
+        if self._column in headings:
+            headings[self._column] += " ▼" if self._descending else " ▲"
+        winners = {"microcast": Text("microcast", palette.good), "model": Text(model, palette.bad), "tie": Text("tie")}
+
+        def cells(row: int) -> list[Text]:
+            card = scorecard(view.windows, self._order[row])
+            found = {
+                "start": Text(context.clock.moment(card.start, year=(context.now - card.start).days > 300)),
+                "hours": Text(f"{card.hours}{' ' if card.complete else '*'}", justify="right"),
+                "winner": winners[card.winner],
+            }
+            for side, scores in (("microcast", card.microcast), ("model", card.model)):
+                for name, cell in score_text.score_cells(scores, context.units, view.variable).items():
+                    found[f"{side}_{name.lower()}"] = Text(cell, justify="right")
+            return [found[key] for key in headings]
+
+        self.fill(headings, len(self._order), cells, keep_cursor=keep_cursor)
 
     def _model_name(self, context: ViewContext) -> str:
         """The name appears in three columns, so a narrow terminal gets a short one."""
         name = short_label(context.settings)
         return name if self._wide or len(name) <= len("ICON-D2") else "model"
-
-    def _add_rows(self, rows: int) -> None:
-        if not self._shown:
-            return
-        view, _, context, palette = self._shown
-        zone, model = context.settings.site.timezone, self._model_name(context)
-        winners = {"microcast": Text("microcast", palette.good), "model": Text(model, palette.bad), "tie": Text("tie")}
-        for row in self._order[self.row_count : self.row_count + rows]:
-            card = scorecard(view.windows, row)
-            cells = {
-                "start": Text(moment(card.start, zone, year=(context.now - card.start).days > 300)),
-                "hours": Text(f"{card.hours}{' ' if card.complete else '*'}", justify="right"),
-                "winner": winners[card.winner],
-            }
-            for side, scores in (("microcast", card.microcast), ("model", card.model)):
-                for name, cell in score_text.score_cells(scores, context.units).items():
-                    cells[f"{side}_{name.lower()}"] = Text(cell, justify="right")
-            self.add_row(*(cells[str(key.value)] for key in self.columns))
-
-    def watch_scroll_y(self, old_value: float, new_value: float) -> None:
-        super().watch_scroll_y(old_value, new_value)
-        # Only downwards: clearing the table scrolls it to the top while it has no columns to fill.
-        if new_value > old_value and new_value + self.size.height + 5 > self.row_count:
-            self._add_rows(self.app.size.height)
 
     def _sort_by(self, column: str) -> None:
         self._column, self._descending = column, not self._descending if column == self._column else True
@@ -125,19 +113,20 @@ class WindowScreen(ModalScreen[None]):
 
     def compose(self) -> ComposeResult:
         view, row, settings, palette = self._window
-        card, zone = scorecard(view.windows, row), settings.site.timezone
-        plot = scored_plot(view.windows.take(slice(row, row + 1)), settings)
+        card, clock = scorecard(view.windows, row), Clock.of(settings)
+        plot = scored_plot(view.windows.take(slice(row, row + 1)), settings, view.variable)
         chart = Drawing()
         chart.draw(lambda size: Chart(plot, size.height, palette))
         with Vertical(classes="dialog") as dialog:
             dialog.border_title = (
-                f"{view.kind.title()} forecast, {moment(card.start, zone)} to {moment(card.end, zone)}"
+                f"{view.kind.title()} forecast, {clock.moment(card.start)} to {clock.moment(card.end)}"
             )
-            notes = ["optimistic: stitched runs"] if view.windows.stitched[row] else []
+            notes = ["live will be somewhat worse"] if view.windows.stitched[row] else []
             notes += [] if card.complete else [f"incomplete: {card.hours} of {WINDOW_HOURS} hours"]
             dialog.border_subtitle = " · ".join(notes)
             yield chart
-            yield Static(scores_table(card.microcast, card.model, settings, palette), id="window-scores")
+            scores = scores_table(card.microcast, card.model, settings, palette, view.variable)
+            yield Static(scores, id="window-scores")
         yield Footer(show_command_palette=False)
 
     def on_click(self) -> None:

@@ -8,6 +8,7 @@ from itertools import groupby
 from typing import Literal, NamedTuple
 
 from microcast.core.times import floor_hour
+from microcast.presentation.formatting import Clock
 
 Role = Literal["station", "microcast", "model", "muted"]
 
@@ -51,6 +52,8 @@ class Plot:
     now: datetime | None = None
     nights: Sequence[tuple[datetime, datetime]] = ()
     freezing: float | None = None
+    twelve_hours: bool = False
+    """Whether the time axis says am and pm."""
     labels: Sequence[Label] = ()
 
     def across(self, time: datetime) -> float:
@@ -83,7 +86,7 @@ class Plot:
             quarters = (floor_hour(first) + timedelta(minutes=15 * n) for n in range(int(4 * hours * most) + 9))
             local = (time.astimezone(self.zone) for time in quarters)
             ticks = [
-                (time, f"{time:%H:%M}" if time.hour else f"{time:%a} {time.day}")
+                (time, Clock(self.zone, self.twelve_hours).tick(time) if time.hour else f"{time:%a} {time.day}")
                 for time in local
                 if time.minute == 0 and time.hour % step == 0
             ]

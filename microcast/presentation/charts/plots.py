@@ -1,17 +1,31 @@
 """Forecasts and readings as plots, in the owner's units."""
 
 from collections.abc import Iterable, Sequence
-from datetime import datetime
+from dataclasses import replace
+from datetime import date, datetime
 
 import numpy as np
 
 from microcast.config import Settings
+from microcast.core.forecast import COVERAGE
 from microcast.core.physics import sun_height
 from microcast.core.series import Series, Stamps, to_stamp
-from microcast.core.times import DAY, from_stored
+from microcast.core.text import percent
+from microcast.core.times import DAY, from_stored, midnight
 from microcast.presentation.charts.plot import Band, Line, Plot, Role
-from microcast.presentation.formatting import Units
+from microcast.presentation.formatting import Clock, Units
+from microcast.scoring.metrics import ratio
+from microcast.scoring.nights import TrackRecord
 from microcast.scoring.windows import Windows
+
+LIKELY_RANGE = f"Likely range ({percent(COVERAGE)})"
+QUANTITIES = {
+    "temperature": "temperature",
+    "humidity": "humidity",
+    "dew_point": "temperature",
+    "wind_speed": "wind_speed",
+}
+"""What gives each forecast variable its unit."""
 
 _SUNSET = -0.0145
 """The sine of -0.833°, where refraction hides the sun's upper edge."""
@@ -71,10 +85,11 @@ def site_plot(
         now,
         nights(start, end, settings) if end - start <= _LONGEST_WITH_NIGHTS else (),
         units.convert(quantity, 0) if quantity == "temperature" else None,
+        Clock.of(settings).twelve_hours,
     )
 
 
-def scored_plot(windows: Windows, settings: Settings) -> Plot:
+def scored_plot(windows: Windows, settings: Settings, variable: str = "temperature") -> Plot:
     """Windows that do not overlap, one after the other, with a gap wherever none covers an hour."""
     stamps = windows.valid_time.ravel()
     grid = np.arange(stamps[0], stamps[-1] + 1, np.timedelta64(3600, "s"))
@@ -82,10 +97,47 @@ def scored_plot(windows: Windows, settings: Settings) -> Plot:
     for name in ("raw", "observed", "value", "low", "high"):
         column = np.full(len(grid), np.nan)
         column[np.searchsorted(grid, stamps)] = getattr(windows, name).ravel()
-        columns[name] = shown(column, settings)
-    lines = [
-        Line(settings.model_label, "model", times, columns["raw"]),
-        Line("microcast", "microcast", times, columns["value"], dashed=True),
-        Line("station", "station", times, columns["observed"]),
+        columns[name] = shown(column, settings, QUANTITIES[variable])
+    lines = _three_lines(times, columns["raw"], columns["value"], columns["observed"], settings)
+    band = Band(LIKELY_RANGE.lower(), times, columns["low"], columns["high"])
+    return site_plot(settings, times[0], times[-1], lines, band, quantity=QUANTITIES[variable])
+
+
+def daily_plot(windows: Windows, days: Sequence[date], settings: Settings) -> Plot:
+    """Each day's mean over all its scored hours, within the station's range. A season's hours would be a blur."""
+    starts = [midnight(day, settings.site.timezone) for day in days]
+    scored = ~np.isnan(windows.observed)
+    day = np.searchsorted(np.array(list(map(to_stamp, starts))), windows.valid_time[scored], "right") - 1
+    cases = np.bincount(day, minlength=len(days))
+    raw, ours, observed = (
+        shown(ratio(np.bincount(day, grid[scored], len(days)), cases), settings)
+        for grid in (windows.raw, windows.value, windows.observed)
+    )
+    lowest, highest = np.full((2, len(days)), np.nan)
+    np.fmin.at(lowest, day, windows.observed[scored])
+    np.fmax.at(highest, day, windows.observed[scored])
+    times = [start + DAY / 2 for start in starts]
+    band = Band("the station's coldest to warmest hour", times, shown(lowest, settings), shown(highest, settings))
+    return site_plot(settings, times[0], times[-1], _three_lines(times, raw, ours, observed, settings), band)
+
+
+def lows_plot(record: TrackRecord, settings: Settings) -> Plot:
+    """Each night's low as forecast and as measured, with a gap where a night is missing. It needs a night."""
+    first, last = record.nights[0].date, record.nights[-1].date
+    times = [midnight(first + n * DAY, settings.site.timezone) for n in range((last - first).days + 1)]
+    rows = np.full((len(times), 5), np.nan)
+    for night in record.nights:
+        rows[(night.date - first).days] = np.array([*(night.said or [None] * 4), night.measured], float)
+    ours, low, high, raw, measured = (shown(column, settings) for column in rows.T)
+    lines, band = _three_lines(times, raw, ours, measured, settings), Band(LIKELY_RANGE.lower(), times, low, high)
+    return replace(site_plot(settings, times[0], times[-1], lines, band), nights=())
+
+
+def _three_lines(
+    times: Sequence[datetime], raw: list[float], ours: list[float], measured: list[float], settings: Settings
+) -> list[Line]:
+    return [
+        Line(settings.model_label, "model", times, raw),
+        Line("microcast", "microcast", times, ours, dashed=True),
+        Line("station", "station", times, measured),
     ]
-    return site_plot(settings, times[0], times[-1], lines, Band("80 % band", times, columns["low"], columns["high"]))

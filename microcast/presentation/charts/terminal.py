@@ -17,6 +17,7 @@ _BLANK_BRAILLE = 0x2800
 _DOT_BITS = ((0x01, 0x08), (0x02, 0x10), (0x04, 0x20), (0x40, 0x80))
 _ROWS_BELOW = 3  # The axis, its labels and the legend.
 _COLUMNS_PER_TICK = 7
+_COLUMNS_FOR_WHOLE_LABELS = 70
 
 
 @dataclass(frozen=True)
@@ -42,20 +43,21 @@ class Chart:
             yield Segment.line()
         axis, times = canvas.time_axis(margin + 1)
         yield Segment(f"{plot.unit} └".rjust(margin + 1) + f"{axis}\n{times}\n", muted)
-        entries = list(self._legend())
+        entries = list(self._legend(brief=options.max_width < _COLUMNS_FOR_WHOLE_LABELS))
         while len(entries) > 1 and len(Text("  ").join(entries)) > options.max_width:
             entries.pop()
         legend = Text("  ").join(entries)
         yield Text(" " * min(margin + 1, options.max_width - len(legend))) + legend
 
-    def _legend(self) -> Iterator[Text]:
+    def _legend(self, *, brief: bool) -> Iterator[Text]:
         palette = self.palette
         for line in reversed(self.plot.lines):
             sample = "⠂⠂" if line.role == "model" else "⠒⠐" if line.dashed else "⠒⠒"
             yield Text(f"{sample} {line.label}", getattr(palette, line.role))
         if self.plot.band:
             swatch = ("██", palette.band) if palette.band else ("░░", palette.muted)
-            yield Text.assemble(swatch, (f" {self.plot.band.label}", palette.muted))
+            label = self.plot.band.label.partition(" (")[0] if brief else self.plot.band.label
+            yield Text.assemble(swatch, (f" {label}", palette.muted))
         if self.plot.nights:
             yield Text("━━ night", palette.muted)
 

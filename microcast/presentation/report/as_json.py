@@ -11,6 +11,7 @@ from microcast.presentation.seasons_text import seasons_json
 from microcast.scoring.nights import FrostCalls, Night, TrackRecord
 from microcast.scoring.scorecards import Scorecard, Scores
 from microcast.scoring.totals import Errors, Totals
+from microcast.scoring.weather_models import ModelError
 
 
 def render_json(report: Report) -> str:
@@ -34,8 +35,12 @@ def render_json(report: Report) -> str:
         "before": _totals(report.before) | _frost_totals(report.record_before) if report.before else None,
         "variables": {name: _totals(each) for name, each in report.others.items()},
         "track_record": _track_record(report.record),
+        "weather_models": [
+            {"model": each.model, "first_hours": _own_error(each.first_hours), "day_two": _own_error(each.day_two)}
+            for each in report.models
+        ],
         "seasons": seasons_json(report.seasons),
-        "credit": settings.credit,
+        "credit": report.credit,
     }
     return json.dumps(document, indent=2, ensure_ascii=False, allow_nan=False) + "\n"
 
@@ -68,6 +73,11 @@ def _scores(scores: Scores) -> dict[str, float | None]:
 
 def _errors(errors: Errors) -> dict[str, float | None]:
     return _numbers(microcast=errors.microcast, model=errors.model)
+
+
+def _own_error(error: ModelError) -> dict[str, Any]:
+    figures = _numbers(mae=error.mae, bias=error.bias, reference_mae=error.reference_mae)
+    return {"hours": error.hours, **figures, "stitched": error.stitched}
 
 
 def _track_record(record: TrackRecord) -> dict[str, Any]:

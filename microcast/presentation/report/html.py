@@ -2,18 +2,21 @@
 
 import math
 
-from microcast.presentation import score_text
-from microcast.presentation.charts.plot import value_ticks
-from microcast.presentation.charts.plots import scored_plot
-from microcast.presentation.formatting import Units
-from microcast.presentation.report.weekly import Report
+from microcast.presentation import score_text, track_record
+from microcast.presentation.charts.plot import Plot, value_ticks
+from microcast.presentation.charts.plots import daily_plot, lows_plot, scored_plot
+from microcast.presentation.formatting import Clock, Units
+from microcast.presentation.report.weekly import MOST_NIGHTS_LISTED, Report
 from microcast.presentation.seasons_text import SeasonsText
+from microcast.presentation.views.microclimate import hour_headings, wind_headings
 from microcast.scoring.totals import largest
 
-_MOST_WINDOWS_PLOTTED = 28
+_MOST_DAYS_BY_THE_HOUR = 15
+_LEAST_NIGHTS_PLOTTED = 10
 
 
-def render_html(report: Report) -> str:
+def render_template(name: str, **values: object) -> str:
+    """One of the templates, which may use the charts' macros."""
     import jinja2  # The other formats start sooner without it.
 
     templates = jinja2.Environment(
@@ -23,17 +26,34 @@ def render_html(report: Report) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    settings = report.settings
-    separate = report.windows.separate(settings.site.timezone).take(slice(-_MOST_WINDOWS_PLOTTED, None))
-    return templates.get_template("report.html.jinja").render(
+    return templates.get_template(name).render(values, value_ticks=value_ticks, isfinite=math.isfinite)
+
+
+def render_html(report: Report) -> str:
+    settings, record, units = report.settings, report.record, Units.of(report.settings)
+    by_the_day = len(report.by_day) > _MOST_DAYS_BY_THE_HOUR
+    nights, left_out = track_record.listed_nights(record, MOST_NIGHTS_LISTED)
+    year = track_record.needs_year(nights)
+    return render_template(
+        "report.html.jinja",
         report=report,
         settings=settings,
         totals=report.totals,
-        units=Units(settings.display.units),
+        units=units,
         wording=score_text,
-        plot=scored_plot(separate, settings) if len(separate) else None,
+        track_record=track_record,
+        by_the_day=by_the_day,
+        plot=daily_plot(report.windows, list(report.by_day), settings) if by_the_day else _hourly_plot(report),
+        lows=lows_plot(record, settings) if len(record.nights) >= _LEAST_NIGHTS_PLOTTED else None,
+        nights=[track_record.night_row(record, night, settings, year=year) for night in nights],
+        left_out=left_out,
+        hour_headings=hour_headings(Clock.of(settings)),
+        wind_headings=wind_headings(units),
         seasons=SeasonsText(report.seasons, settings) if report.seasons else None,
-        value_ticks=value_ticks,
         largest=largest,
-        isfinite=math.isfinite,
     )
+
+
+def _hourly_plot(report: Report) -> Plot | None:
+    separate = report.windows.separate(report.settings.site.timezone)
+    return scored_plot(separate, report.settings) if len(separate) else None

@@ -12,8 +12,10 @@ from microcast.config import Settings
 from microcast.presentation import score_text
 from microcast.presentation.charts.palette import TERMINAL, Palette
 from microcast.presentation.formatting import Units
-from microcast.presentation.report.weekly import Report
+from microcast.presentation.report.weekly import MOST_NIGHTS_LISTED, Report
+from microcast.presentation.score_text import Sheet
 from microcast.presentation.seasons_text import seasons_section
+from microcast.presentation.track_record import render_nights
 from microcast.scoring.scorecards import Scores
 from microcast.scoring.totals import Errors, largest
 
@@ -24,28 +26,43 @@ def bar(share: float, width: int) -> str:
 
 
 def errors_table(
-    heading: str, rows: Mapping[str, Errors], settings: Settings, palette: Palette = TERMINAL, width: int = 20
+    rows: Mapping[str, Errors],
+    settings: Settings,
+    palette: Palette = TERMINAL,
+    width: int = 20,
+    variable: str = "temperature",
 ) -> Table:
     """Each model's MAE with a bar of up to `width` cells, on one scale."""
-    units = Units.of(settings)
-    scale = largest(rows.values())
+    units, scale = Units.of(settings), largest(rows.values())
     table = Table(box=None, pad_edge=False)
-    table.add_column(heading, no_wrap=True)
+    table.add_column("", no_wrap=True)
     table.add_column("microcast", style=palette.microcast, header_style=f"bold {palette.microcast}", no_wrap=True)
     table.add_column(settings.model_label, style=palette.model, header_style=f"bold {palette.model}", no_wrap=True)
     for label, row in rows.items():
-        table.add_row(label, *(f"{score_text.error(value, units):>4} {bar(value / scale, width)}" for value in row))
+        cells = (f"{score_text.error(value, units, variable):>4} {bar(value / scale, width)}" for value in row)
+        table.add_row(label, *cells)
     return table
 
 
-def scores_table(ours: Scores, theirs: Scores, settings: Settings, palette: Palette = TERMINAL) -> Table:
+def scores_table(
+    ours: Scores, theirs: Scores, settings: Settings, palette: Palette = TERMINAL, variable: str = "temperature"
+) -> Table:
     units = Units.of(settings)
-    table = Table(units.unit("difference").label, box=None, pad_edge=False)
+    table = Table(score_text.error_unit(units, variable), box=None, pad_edge=False)
     for heading in score_text.MEANINGS:
         table.add_column(heading, justify="right")
-    table.add_row("microcast", *score_text.score_cells(ours, units).values(), style=palette.microcast)
-    table.add_row(settings.model_label, *score_text.score_cells(theirs, units).values(), style=palette.model)
+    table.add_row("microcast", *score_text.score_cells(ours, units, variable).values(), style=palette.microcast)
+    table.add_row(settings.model_label, *score_text.score_cells(theirs, units, variable).values(), style=palette.model)
     return table
+
+
+def render_sheet(sheet: Sheet) -> Group:
+    table = Table(box=None, pad_edge=False)
+    for number, heading in enumerate(sheet.headings):
+        table.add_column(Text(heading), justify="right" if number else "left")
+    for row in sheet.rows:
+        table.add_row(*map(Text, row))
+    return Group(Text(sheet.title, "bold"), table, *(Text(note, TERMINAL.muted) for note in sheet.notes))
 
 
 def report_renderable(report: Report) -> Group:
@@ -54,17 +71,21 @@ def report_renderable(report: Report) -> Group:
     if totals is None:
         return Group(*parts, Text(score_text.NO_SCORES), *seasons_section(report.seasons, settings))
 
-    scores = scores_table(totals.microcast, totals.model, settings)
+    parts.append(Text(score_text.verdict(totals, settings), f"bold {getattr(TERMINAL, score_text.tone(totals))}"))
+    parts += map(Text, score_text.caveats(report.kind, totals, settings))
     facts = Table.grid(padding=(0, 2))
     for heading, fact in score_text.facts(report, totals).items():
         facts.add_row(Text(heading, "bold"), Text(fact))
-    breakdowns = score_text.error_breakdowns(report, totals).items()
-
-    parts.append(Text(score_text.verdict(totals, settings), f"bold {getattr(TERMINAL, score_text.tone(totals))}"))
-    parts += map(Text, score_text.caveats(report.kind, totals, settings))
-    for table in (scores, facts, *(errors_table(f"{title:11}", rows, settings) for title, rows in breakdowns)):
-        parts += ["", table]
-    return Group(*parts, *seasons_section(report.seasons, settings), "", Text(settings.credit, TERMINAL.muted))
+    parts += ["", facts]
+    if report.record.nights:
+        parts += ["", render_nights(report.record, settings, MOST_NIGHTS_LISTED)]
+    meanings = "; ".join(f"{name}: {meaning}" for name, meaning in score_text.MEANINGS.items())
+    parts += ["", scores_table(totals.microcast, totals.model, settings), Text(f"{meanings}.", TERMINAL.muted)]
+    for title, rows in score_text.error_breakdowns(report, totals).items():
+        parts += ["", Text(title, "bold"), errors_table(rows, settings)]
+    for sheet in score_text.sheets(report):
+        parts += ["", render_sheet(sheet)]
+    return Group(*parts, *seasons_section(report.seasons, settings), "", Text(report.credit, TERMINAL.muted))
 
 
 def render_text(report: Report) -> str:

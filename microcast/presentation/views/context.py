@@ -7,12 +7,9 @@ from pathlib import Path
 
 from microcast.config import Settings
 from microcast.core.home import Home
-from microcast.presentation.formatting import Units
+from microcast.presentation.formatting import Clock, Units
 from microcast.store.access import log_of
 from microcast.store.database import Connection, reading
-
-_PATIENCE_SECONDS = 2.0
-"""This outlasts one of the daemon's writes. After it, a screen keeps what it has and tries again later."""
 
 
 @dataclass(frozen=True)
@@ -22,13 +19,19 @@ class ViewContext:
     home: Home
     settings: Settings
     now: datetime
+    patience: float = 2.0
+    """These seconds outlast one of the daemon's writes. After them, a screen keeps what it has and tries later."""
 
     @property
     def units(self) -> Units:
-        return Units(self.settings.display.units)
+        return Units.of(self.settings)
+
+    @property
+    def clock(self) -> Clock:
+        return Clock.of(self.settings)
 
     def reading(self) -> AbstractContextManager[Connection]:
-        return reading(self.home, patience=_PATIENCE_SECONDS)
+        return reading(self.home, patience=self.patience)
 
     def data_version(self) -> object:
         """Differs after every write to the database, and is known without opening it."""

@@ -10,7 +10,6 @@ from microcast.core.text import percent
 from microcast.core.times import DAY, HOUR, floor_hour
 from microcast.presentation.charts.plot import Band, Line, Plot
 from microcast.presentation.charts.plots import datetimes, series_line, shown, site_plot
-from microcast.presentation.formatting import day, moment
 from microcast.presentation.views.context import ViewContext
 from microcast.scoring.metrics import mean
 from microcast.store.arrays import EARLIEST
@@ -40,7 +39,7 @@ class HistoryView:
 
 def load_history(context: ViewContext, name: str, length: timedelta | None, end: datetime | None = None) -> HistoryView:
     """The `length` before `end`, which are by default the whole record and now."""
-    settings, zone, end = context.settings, context.settings.site.timezone, end or context.now
+    settings, clock, end = context.settings, context.clock, end or context.now
     with context.reading() as db:
         hourly = load_hourly_variable(db, name, end - length if length else EARLIEST, end)
         start = end - length if length else min(from_stamp(hourly.time[0]) if len(hourly) else end, end - DAY)
@@ -48,7 +47,7 @@ def load_history(context: ViewContext, name: str, length: timedelta | None, end:
         readings = load_readings(db, start, end) if detailed else None
         compared = end - start <= 7 * DAY and name == "temperature"
         model = load_freshest_model(db, settings.forecast.model, start, end) if compared else Series()
-    times = (moment(time, zone) if end - start <= DAY else day(time, zone, year=True) for time in (start, end))
+    times = (clock.moment(time) if end - start <= DAY else clock.day(time, year=True) for time in (start, end))
     title = " to ".join(times)
     if not len(hourly):
         return HistoryView(title, "", None)

@@ -10,6 +10,7 @@ import numpy as np
 from microcast.core.physics import sun_height
 from microcast.core.series import Floats, Mask, Series
 from microcast.core.times import DAY
+from microcast.presentation.formatting import Clock, Units
 from microcast.presentation.views.context import ViewContext
 from microcast.scoring.metrics import mean, ratio
 from microcast.store.scores import load_freshest_model
@@ -18,6 +19,7 @@ YEARS = 3
 WINDS = {"Calm": (0, 1.5), "Light": (1.5, 3), "Breezy": (3, math.inf)}
 """In m/s, by the weather model."""
 
+_WEATHER = ("temperature_2m", "cloud_cover", "wind_speed_10m", "shortwave_radiation")
 _LEAST_PER_HOUR = 3
 _LEAST_PER_WEATHER = 12
 # A poor radiation shield errs by a degree or more in still sunshine, and by little under cloud or in wind.
@@ -45,7 +47,7 @@ def load_microclimate(context: ViewContext) -> MicroclimateView:
     settings, site = context.settings, context.settings.site
     start = settings.history_start(context.now - YEARS * 365 * DAY)
     with context.reading() as db:
-        rows = load_freshest_model(db, settings.forecast.model, start, context.now)
+        rows = load_freshest_model(db, settings.forecast.model, start, context.now, _WEATHER)
     rows = rows.take(~np.isnan(rows["observed"] - rows["temperature_2m"]))
     difference = rows["observed"] - rows["temperature_2m"]
 
@@ -79,6 +81,21 @@ def load_microclimate(context: ViewContext) -> MicroclimateView:
     )
 
 
+def hour_headings(clock: Clock) -> list[str]:
+    """For the columns of `by_month`, in at most three characters."""
+    return [f"{hour % 12 or 12}{'ap'[hour // 12]}" if clock.twelve_hours else f"{hour:02}" for hour in range(24)]
+
+
+def wind_headings(units: Units) -> list[str]:
+    """For the columns of `by_sky`."""
+    return [
+        f"{name} from {units.format('wind_speed', least)}"
+        if most == math.inf
+        else f"{name} below {units.format('wind_speed', most)}"
+        for name, (least, most) in WINDS.items()
+    ]
+
+
 def _typical(differences: Floats) -> float:
     return float(mean(differences)) if len(differences) >= _LEAST_PER_WEATHER else math.nan
 
@@ -109,5 +126,6 @@ def _finding(by_hour: Floats, difference: Floats, context: ViewContext) -> str:
     low, high = int(np.nanargmin(by_hour)), int(np.nanargmax(by_hour))
     return (
         f"On average the station is {compared(mean(difference))} than {context.settings.model_label}: "
-        f"from {compared(by_hour[low])} at {low:02}:00 to {compared(by_hour[high])} at {high:02}:00."
+        f"from {compared(by_hour[low])} at {context.clock.hour(low)} "
+        f"to {compared(by_hour[high])} at {context.clock.hour(high)}."
     )

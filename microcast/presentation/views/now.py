@@ -7,23 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from microcast.core.forecast import Forecast, Kind
+from microcast.core.forecast import Kind
 from microcast.core.physics import dew_point
 from microcast.core.series import ONE_HOUR, Series, from_stamp, on_hourly_grid, to_stamp
 from microcast.core.text import DASH
-from microcast.core.times import HOUR, floor_hour
-from microcast.core.variables import WINDOW_HOURS
-from microcast.presentation.charts.plot import Band, Line, Plot
-from microcast.presentation.charts.plots import series_line, shown, site_plot
-from microcast.presentation.forecast_text import short_label
+from microcast.core.times import HOUR, Span, floor_hour, midnight
 from microcast.presentation.formatting import Units
 from microcast.presentation.report.weekly import WEEK
+from microcast.presentation.views.coming import Coming, load_coming
 from microcast.presentation.views.context import ViewContext
-from microcast.scoring.totals import Totals, choose_scores, total
-from microcast.scoring.windows import load_windows
-from microcast.store.forecasts import latest_forecast
-from microcast.store.readings import load_hourly, load_readings, readings_span
-from microcast.store.scores import load_freshest_model
+from microcast.scoring.totals import Totals, choose_scores, load_totals
+from microcast.store.present import current_forecast, measured_extreme
+from microcast.store.readings import load_hourly, readings_span
 
 HOURS = 24
 
@@ -84,9 +79,6 @@ def read_gauges(latest: dict[str, float], hourly: Series, now: datetime, units: 
     ]
 
 
-_REACH = WINDOW_HOURS * HOUR
-
-
 @dataclass(frozen=True)
 class NowView:
     temperature: float
@@ -95,36 +87,38 @@ class NowView:
     live_for: timedelta
     """An older reading is shown as not live. This usually comes well before the station counts as silent."""
     gauges: list[Gauge]
-    forecast: Forecast | None
-    plot: Plot
+    today: tuple[float, float] | None
+    """The lowest and the highest temperature since midnight."""
+    coming: Coming
     kind: Kind
     week: Totals | None
     week_end: datetime
 
 
 def load_now(context: ViewContext) -> NowView:
-    settings, now = context.settings, context.now
+    settings, now, zone = context.settings, context.now, context.settings.site.timezone
     with context.reading() as db:
-        readings = load_readings(db, now - _REACH, now)
+        coming = load_coming(db, settings, current_forecast(db, zone, now), now)
         hourly = load_hourly(db, now - HOURS * HOUR, now + HOUR - now.resolution)
+        readings = coming.readings
         measured = readings.take(readings["temperature"] > -math.inf)
         read_at = from_stamp(measured.time[-1]) if len(measured) else None
         if not read_at and (span := readings_span(db)) and span[1] <= now:
             read_at = span[1]
-        forecast = latest_forecast(db, now)
-        model = load_freshest_model(db, settings.forecast.model, now - _REACH, now + _REACH)
+        today = Span(midnight(now.astimezone(zone).date(), zone), now)
+        lowest, highest = measured_extreme(db, "low", today), measured_extreme(db, "high", today)
         kind, end = choose_scores(db, settings, now - WEEK, now)
-        windows = load_windows(db, settings, kind, end - WEEK, end)
+        week = load_totals(db, settings, kind, end - WEEK, end)
     latest = latest_values(readings.take(readings.time <= measured.time[-1]) if len(measured) else readings)
     return NowView(
         temperature=latest.get("temperature", math.nan),
         read_at=read_at,
         live_for=_live_for(measured, settings.station.poll_minutes),
         gauges=read_gauges(latest, hourly, now, context.units),
-        forecast=forecast,
-        plot=_plot(context, measured, model, forecast),
+        today=None if lowest is None or highest is None else (lowest, highest),
+        coming=coming,
         kind=kind,
-        week=total(windows.within(end - WEEK, end), settings.site.timezone),
+        week=week,
         week_end=end,
     )
 
@@ -133,22 +127,3 @@ def _live_for(readings: Series, poll_minutes: int) -> timedelta:
     """Allow for two missed readings and a poll, whether the station reports each minute or each hour."""
     step = np.median(np.diff(readings.time[-12:]) / np.timedelta64(1, "m")) if len(readings) > 1 else 0
     return timedelta(minutes=float(np.clip(2 * step, 20, 120)) + poll_minutes)
-
-
-def _plot(context: ViewContext, readings: Series, model: Series, forecast: Forecast | None) -> Plot:
-    settings, start, end = context.settings, context.now - _REACH, context.now + _REACH
-    hours = [hour for hour in forecast.hours if hour.valid_time >= start] if forecast else []
-    times = [hour.valid_time for hour in hours]
-    ours, low, high, raw = (
-        shown([getattr(hour, name) for hour in hours], settings) for name in ("temperature", "low", "high", "raw")
-    )
-    # Over the forecast's hours the weather model is shown as the forecast knew it, which is what the table says.
-    earlier = model.take(model.time < to_stamp(times[0])) if hours else model
-    before = series_line(short_label(settings), "model", earlier, "temperature_2m", settings)
-    lines = [
-        Line(before.label, "model", [*before.times, *times], [*before.values, *raw]),
-        Line("microcast", "microcast", times, ours),
-        series_line("station", "station", readings, "temperature", settings),
-    ]
-    band = Band("80 % band", times, low, high) if hours else None
-    return site_plot(settings, start, end, [line for line in lines if line.times], band, now=context.now)
