@@ -6,6 +6,7 @@ channels, a thermometer goes by the id that the service gives it.
 """
 
 import re
+from typing import NamedTuple
 
 OUTDOOR, INDOOR = "outdoor", "indoor"
 
@@ -20,6 +21,15 @@ _UNNUMBERED = {
     **dict.fromkeys(("", OUTDOOR, "outside", "main", "outtemp", "tempf"), OUTDOOR),
     **dict.fromkeys((INDOOR, "inside", "intemp", "tempinf"), INDOOR),
 }
+
+
+class Sensor(NamedTuple):
+    """A thermometer that `[station] sensor` can choose by `name`, and its present value."""
+
+    name: str
+    celsius: float | None
+    label: str = ""
+    """What the owner or the service calls it, where that is something else."""
 
 
 def thermometer_name(text: str) -> str:

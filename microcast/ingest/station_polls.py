@@ -8,12 +8,13 @@ from microcast.core.errors import ServiceError, StoreBusyError
 from microcast.core.home import Home
 from microcast.core.series import Series, Values, from_stamp
 from microcast.core.times import DAY, HOUR, Span
-from microcast.ingest.backfill.readings import covered, source_of, steps_within
+from microcast.ingest.backfill.readings import covered, new_in, source_of, steps_within
 from microcast.ingest.stations import open_station
 from microcast.ingest.stations.station import Station
 from microcast.store import gaps, spool
 from microcast.store.database import writing
 from microcast.store.readings import add_readings
+from microcast.store.sensors import claim_history
 
 CATCH_UP = 2 * DAY
 """After a gap the poll itself fetches this much, so that the next forecast does not wait for the backfill."""
@@ -36,8 +37,11 @@ def poll_station(home: Home, settings: Settings, now: datetime) -> None:
 def _store_latest(home: Home, station: Station, readings: Series, now: datetime) -> None:
     oldest = min(from_stamp(readings.time.min()), now)
     # If a service gives one reading at a time, that reading covers the time since the poll before.
-    since = oldest - 1.5 * timedelta(minutes=station.config.poll_minutes)
+    since = oldest - 1.5 * max(timedelta(minutes=station.config.poll_minutes), station.renewed_every)
     with writing(home) as db:
+        readings = new_in(db, readings, claim_history(db, station.settings))
+        if not len(readings):
+            return
         resumed = not gaps.has_readings_from(db, oldest - HOUR)
         add_readings(db, readings, now)
         gaps.note_settled(db, source_of(station), covered([readings], now, since if len(readings) == 1 else oldest))

@@ -1,6 +1,6 @@
 """Which thermometer the stored readings came from, so that two are never mixed into one history unnoticed."""
 
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from typing import NamedTuple, Self
 
 from microcast.config import Settings
@@ -14,6 +14,14 @@ from microcast.store.database import Connection
 
 class OtherThermometerError(ConfigError):
     """The history that microcast learns from holds readings of another thermometer than the configured one."""
+
+    def __init__(self, summary: str, old_name: str, last_day: date) -> None:
+        super().__init__(
+            f"{summary} No more are stored, so that the two are not mixed.",
+            f"To start afresh with the new one, set [training] history_from = {last_day}. If it is the same "
+            f'thermometer in the same spot, set [station] same_as = "{old_name}". Or go back to the old one.',
+        )
+        self.summary, self.old_name, self.last_day = summary, old_name, last_day
 
 
 class Thermometer(NamedTuple):
@@ -84,12 +92,8 @@ def _periods_with(db: Connection, settings: Settings) -> list[Period]:
         was, chosen = (
             describe(each.sensor) if name == other.sensor else f"device {each.device}" for each in (other, wanted)
         )
-        raise OtherThermometerError(
-            f"The readings up to {day} come from {was}, and the config now names {chosen}. "
-            "No more are stored, so that the two are not mixed.",
-            f"To start afresh with the new one, set [training] history_from = {day}. If it is the same thermometer "
-            f'in the same spot, set [station] same_as = "{name}". Or go back to the old one.',
-        )
+        summary = f"The readings up to {day} come from {was}, and the config now names {chosen}."
+        raise OtherThermometerError(summary, name, day)
     return [*others, Period(last_of_others + timedelta(seconds=1), _with_known_device(wanted, recorded[-1][1]))]
 
 

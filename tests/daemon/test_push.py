@@ -3,6 +3,7 @@ import signal
 import socket
 import subprocess
 import sys
+from contextlib import ExitStack, contextmanager
 from datetime import timedelta
 from urllib.parse import urlencode
 
@@ -11,14 +12,17 @@ import requests
 from hypothesis import given
 from hypothesis import strategies as st
 
-from microcast.core.errors import ConfigError
+from microcast.config import load_settings
+from microcast.core.errors import ConfigError, StoreBusyError
+from microcast.core.series import to_stamp
 from microcast.core.times import HOUR, utc_now
 from microcast.daemon.serve import push
-from microcast.ingest.stations.upload_fault import recent_fault
-from microcast.ingest.stations.uploads import BadUploadError, has_key, read_upload, upload_fields
+from microcast.ingest.stations.uploads import content_fault, has_key, read_upload, upload_fields
+from microcast.operations.doctor.station import check_readings, check_station
 from microcast.store import spool
 from microcast.store.database import reading
-from microcast.store.readings import load_readings, readings_span
+from microcast.store.readings import load_readings
+from microcast.store.sensors import OtherThermometerError
 from tests.support.station_services import MAC
 
 PASSKEY = hashlib.md5(MAC.encode()).hexdigest().upper()
@@ -45,6 +49,28 @@ def stored(home):
         return load_readings(db)
 
 
+def doctor(home):
+    finding = check_station(home, load_settings(home), utc_now())
+    return f"{finding.status}: {finding.detail} {finding.remedy}"
+
+
+def send(listen, request):
+    with socket.create_connection(listen.split(":"), timeout=30) as console:
+        console.sendall(request)
+        return int(console.recv(100).split()[1])
+
+
+@contextmanager
+def held_by_a_shell(home):
+    script = f"import duckdb; db = duckdb.connect({str(home.database)!r}); print(flush=True); input()"
+    with subprocess.Popen([sys.executable, "-c", script], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as shell:
+        shell.stdout.readline()
+        try:
+            yield
+        finally:
+            shell.communicate(b"\n")
+
+
 def test_each_protocol_is_stored(url, home):
     now = utc_now()
     assert post(url, upload(now - 5 * MINUTE, humidity="--", winddir="oops")) == 200
@@ -55,26 +81,62 @@ def test_each_protocol_is_stored(url, home):
     assert requests.get(f"{url}/weatherstation/updateweatherstation.php", fields, timeout=30).text == "success\n"
     readings = stored(home)
     assert list(readings["temperature"]) == [10] * 6
-    assert recent_fault(home, now) is None
+    assert doctor(home).startswith("ok: Uploads arrive")
 
 
-def test_what_is_refused_is_not_stored(url, home, caplog):
-    assert post(url, upload(utc_now(), PASSKEY="someone-else")) == 403
-    assert "passkey" in recent_fault(home, utc_now()).remedy
-    assert post(url, upload(utc_now(), PASSKEY="")) == 403
-    assert post(url, upload(utc_now(), PASSKEY="ü")) == 403
-    assert post(url, upload(utc_now(), dateutc="yesterday")) == 400
-    assert post(url, upload(utc_now(), tempf="")) == 400
-    assert len(stored(home)) == 0
-    assert len(caplog.records) == 3, "one line for each kind of fault"
-    assert "someone-else" not in caplog.text
-    assert PASSKEY not in caplog.text
+@pytest.mark.parametrize(
+    ("sent", "status", "cause"),
+    [
+        ("GET /?PASSKEY=someone-else&tempf=50 HTTP/1.1", 403, "its key is not the passkey"),
+        ("GET /?wsid=a&wspw=someone-else&t1tem=5 HTTP/1.1", 403, "its key is not the passkey"),
+        ("GET /?PASSKEY=%C3%BC&tempf=50 HTTP/1.1", 403, "its key is not the passkey"),
+        ("GET /?id=someone-else&tempf=50 HTTP/1.1", 403, "it had no key"),
+        (f"GET /?PASSKEY={PASSKEY}&celsius=5 HTTP/1.1", 400, "none of the readings"),
+        (f"GET /?PASSKEY={PASSKEY}&tempinf=70&tempf=oops HTTP/1.1", 400, "no recent temperature"),
+        (f"GET /?PASSKEY={PASSKEY}&baromrelin=30&temp1f=45.5 HTTP/1.1", 200, "It has ch1 at 7.5 °C"),
+        (f"GET /?PASSKEY={PASSKEY}&tempf=-3276.8 HTTP/1.1", 200, "-1838.2 °C"),
+        (f"GET /?PASSKEY={PASSKEY}&tempf=50", 400, "no HTTP request"),
+        (f"POST /?PASSKEY={PASSKEY} HTTP/1.1\r\nContent-Length: 100000", 413, "larger than 16 kB"),
+        ("\x16\x03\x01", 400, "HTTPS"),
+    ],
+    ids=range(11),
+)
+def test_an_upload_that_gives_no_temperature_is_logged_and_shown_without_its_key(
+    url, listen, home, clock, caplog, sent, status, cause
+):
+    for seconds in (16, 600, 0):
+        assert send(listen, f"{sent}\r\n\r\n".encode()) == status
+        clock.shift(seconds)
+    first, second = caplog.messages
+    shown = doctor(home)
+    assert shown.startswith("fault")
+    assert cause in shown
+    assert cause in first
+    assert "1 more since" in second
+    assert not [key for key in (PASSKEY, "someone-else") if key in shown + caplog.text]
+    assert check_readings(home, load_settings(home), utc_now()).status != "ok"
+    assert not [value for value in stored(home)["temperature"] if value == value]
 
 
-def test_large_body_is_refused_before_it_is_sent(url, listen):
-    with socket.create_connection(listen.split(":"), timeout=30) as console:
-        console.sendall(b"POST /data/report/ HTTP/1.1\r\nContent-Length: 100000\r\n\r\n")
-        assert b" 413 " in console.recv(100)
+def test_doctor_follows_a_fault_until_it_is_mended(url, home, clock, caplog):
+    assert requests.get(url, timeout=30).status_code == 403
+    assert doctor(home).startswith("warning: No upload has arrived")
+    assert not caplog.records, "a browser's visit is no upload"
+    assert post(url, upload(utc_now(), PASSKEY="wrong")) == 403
+    clock.shift(MINUTE)
+    assert post(url, upload(utc_now())) == 200
+    assert doctor(home).startswith("warning: Uploads arrive")
+    assert check_readings(home, load_settings(home), utc_now()).status == "ok", "although it is only in the spool"
+    clock.shift(20 * MINUTE)
+    assert post(url, upload(utc_now())) == 200
+    assert doctor(home).startswith("ok")
+
+
+def test_slow_connections_do_not_shut_the_console_out(url, listen):
+    with ExitStack() as stack:
+        for _ in range(100):
+            stack.enter_context(socket.create_connection(listen.split(":"), timeout=5)).sendall(b"POST /data")
+        assert requests.post(url, upload(utc_now()), timeout=5).status_code == 200
 
 
 def test_rate_is_capped_and_strangers_do_not_use_it_up(configure, home, listen, monkeypatch):
@@ -102,31 +164,66 @@ def test_upload_that_cannot_be_saved_is_not_acknowledged(url, home):
     assert post(url, upload(utc_now())) == 503
 
 
-def test_packet_from_the_future_is_set_aside_even_if_drained_late(url, home, clock):
-    now = utc_now()
-    assert [post(url, upload(now + offset)) for offset in (-MINUTE, 9 * HOUR)] == [200] * 2
-    assert "console's clock" in recent_fault(home, now).remedy
-    assert (post(url, upload(now)), recent_fault(home, now)) == (200, None)
-    clock.shift(10 * HOUR)
-    assert spool.drain(home) == 2
-    with reading(home) as db:
-        assert readings_span(db) == (now - MINUTE, now)
+@pytest.mark.parametrize("error", [-2 * HOUR, HOUR, -26 * 365 * 24 * HOUR], ids=["slow", "fast", "lost power"])
+def test_a_live_upload_takes_its_time_of_arrival(url, home, clock, error):
+    arrivals = []
+    for _ in range(3):
+        assert post(url, upload(utc_now() + error)) == 200
+        arrivals.append(to_stamp(utc_now()))
+        clock.shift(MINUTE)
+    assert list(stored(home).time) == arrivals
+    assert doctor(home).startswith("warning: Uploads arrive")
+    assert "this computer's clock" in doctor(home)
 
 
-def test_clock_that_lost_power_is_reported_and_not_believed(url, home):
-    assert post(url, upload(utc_now(), dateutc="2000-1-1 0:3:9")) == 200
-    assert "2000-01-01T00:03:09Z" in recent_fault(home, utc_now()).cause
-    assert len(stored(home)) == 0
+def test_an_unreadable_date_costs_no_reading(url, home):
+    assert post(url, upload(utc_now(), dateutc="yesterday")) == 200
+    assert list(stored(home).time) == [to_stamp(utc_now())]
 
 
-def test_upload_is_acknowledged_while_a_shell_holds_the_database(url, home):
-    stored(home)
-    script = f"import duckdb; db = duckdb.connect({str(home.database)!r}); print(flush=True); input()"
-    with subprocess.Popen([sys.executable, "-c", script], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as shell:
-        shell.stdout.readline()
-        assert post(url, upload(utc_now())) == 200
-        shell.communicate(b"\n")
+def test_a_backlog_keeps_its_dates_from_its_second_upload_on(url, home):
+    dates = [utc_now() - hours * HOUR for hours in (3, 2, 1)]
+    assert [post(url, upload(date)) for date in dates] == [200] * 3
+    assert list(stored(home).time[:2]) == list(map(to_stamp, dates[1:]))
+
+
+def test_the_very_same_upload_is_one_reading(url, home, clock):
+    stuck = upload(utc_now())
+    for _ in range(4):
+        assert post(url, stuck) == 200
+        clock.shift(4 * MINUTE)
     assert len(stored(home)) == 1
+    assert doctor(home).startswith("fault")
+    assert "very same upload" in doctor(home)
+
+
+def test_upload_is_acknowledged_while_a_shell_holds_the_database(configure, home, listen, monkeypatch):
+    monkeypatch.setattr(push, "PATIENCE_SECONDS", 0.1)
+    keys = {"source": "push", "listen": listen, "passkey": MAC}
+    stored(home)
+    with held_by_a_shell(home):
+        with push.serve(home, configure(station=keys)):
+            assert post(f"http://{listen}", upload(utc_now())) == 200
+        with pytest.raises(StoreBusyError), push.serve(home, configure(station=keys | {"sensor": "ch1"})):
+            pass
+    assert len(stored(home)) == 1
+
+
+def test_a_change_of_thermometer_is_noticed_even_while_the_old_readings_wait(configure, home, listen, clock):
+    keys = {"source": "push", "listen": listen, "passkey": MAC}
+
+    def receive(training=(), **choice):
+        clock.shift(MINUTE)
+        with push.serve(home, configure(station=keys | choice, training=dict(training))):
+            assert post(f"http://{listen}", upload(utc_now(), temp1f="41", temp2f="32")) == 200
+
+    receive(sensor="ch1")
+    with pytest.raises(OtherThermometerError, match=r"ch1.*ch2"):
+        receive(sensor="ch2")
+    with pytest.raises(OtherThermometerError):
+        doctor(home)
+    receive({"history_from": utc_now().date()}, sensor="ch2")
+    assert list(stored(home)["temperature"]) == pytest.approx([5, 0])
 
 
 KILLED_DRAIN = """
@@ -164,8 +261,6 @@ def test_any_fields_are_read_back_and_give_numbers_or_a_refusal(fields):
     sent = upload_fields("/data/" + urlencode(fields), b"")
     assert sent == {name: value for name, value in fields.items() if value}
     assert not has_key(sent, MAC)
-    try:
-        _, values = read_upload(sent, utc_now())
-    except BadUploadError:
-        return
+    values = read_upload(sent, "outdoor")
     assert all(value is None or isinstance(value, float) for value in values.values())
+    assert values["temperature"] is not None or content_fault(sent, "outdoor")

@@ -8,10 +8,10 @@ from typer.testing import CliRunner
 
 from microcast.cli.doctor import app
 from microcast.core.clock_shift import find_shift
-from microcast.core.errors import MicrocastError
 from microcast.core.series import ONE_HOUR, ModelRows, Series, to_stamp
 from microcast.core.times import HOUR, floor_hour, utc_now
-from microcast.ingest.stations.upload_fault import note_fault
+from microcast.ingest.stations.upload_record import Recorder
+from microcast.ingest.stations.uploads import Fault
 from microcast.store.database import writing
 from microcast.store.model_rows import add_model_rows
 from microcast.store.readings import add_readings
@@ -85,7 +85,7 @@ def test_missing_or_readable_config(set_up, home):
     [
         ({}, {"api_key": "wrong-key"}, "station", "rejected the key"),
         ({}, {"api_key": ""}, "station", "needs api_key"),
-        ({}, {"sensor": "gone-1"}, "station", "no recent outdoor temperature"),
+        ({}, {"sensor": "gone-1"}, "station", "It has 8-1 at"),
         ({"longitude": -74}, {}, "coverage", 'model = "ncep_hrrr_conus"'),
     ],
 )
@@ -127,8 +127,8 @@ def test_clock_of_the_computer(set_up, monkeypatch):
 
 def test_refused_uploads(set_up, home, listen):
     set_up(source="push", listen=listen, passkey=KEY)
-    note_fault(home, MicrocastError("An upload was refused.", "Mend it."))
-    assert faults() == {"station": "An upload was refused. Mend it."}
+    Recorder(home, "outdoor").note(Fault("key", "An upload was refused.", "Mend it."), utc_now())
+    assert faults() == {"station": "Just now: An upload was refused. Mend it."}
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -136,7 +136,7 @@ def test_home_assistant_brings_its_humidity(init, home):
 
 
 def test_push_explains_the_console(init, home, listen):
-    result = init(MAC, "8087", listen, *DECLINE, options=[*PLACE, "--source=push"])
+    result = init(MAC, "8087", listen, "n", *DECLINE, options=[*PLACE, "--source=push"])
     assert "should be HOST:PORT" in result.output
     assert "/data/report/" in result.output
     assert load_settings(home).station.listen == listen

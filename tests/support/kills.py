@@ -102,13 +102,17 @@ class Campaign:
         return spool.drain(self.home) > 0
 
     def _upload(self, address, daemon):
+        """A backlog, a minute at a time. Its first upload takes the time of its arrival, so it has no temperature."""
+        begun = False
         while daemon.poll() is None:
-            time_sent = self.pushed_at + SECOND
-            fields = {"dateutc": f"{time_sent:%Y-%m-%d %H:%M:%S}", "tempf": f"{garden(time_sent) * 1.8 + 32:.2f}"}
+            time_sent = self.pushed_at + 60 * SECOND
+            fields = {"dateutc": f"{time_sent:%Y-%m-%d %H:%M:%S}", "PASSKEY": "console-key"}
+            fields |= {"tempf": f"{garden(time_sent) * 1.8 + 32:.2f}"} if begun else {"humidity": "70"}
             with suppress(requests.RequestException):
-                # An upload whose answer was lost is sent again, and must still be stored only once.
-                if requests.post(f"http://{address}/data/report/", fields | {"PASSKEY": "console-key"}, timeout=60).ok:
-                    self.pushed_at, self.acknowledged[time_sent] = time_sent, garden(time_sent)
+                if requests.post(f"http://{address}/data/report/", fields, timeout=60).ok:
+                    if begun:
+                        self.acknowledged[time_sent] = garden(time_sent)
+                    self.pushed_at, begun = time_sent, True
             time.sleep(0.01)
 
     def _migrating(self):

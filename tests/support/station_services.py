@@ -36,6 +36,12 @@ def logged(start, end, step=300):
     return range(-(-int(start) // step) * step, min(int(end), now()) + 1, step)
 
 
+def reported(source, start, end):
+    """The times of a source's history. Ecowitt's are the middles of its five minutes."""
+    shift = 150 if source == "ecowitt" else 0
+    return [time + shift for time in logged(start.timestamp() - shift, end.timestamp() - shift)]
+
+
 def epoch_of(text, zone=UTC):
     time = datetime.fromisoformat(text)
     return int(time.replace(tzinfo=time.tzinfo or zone).timestamp())
@@ -85,7 +91,9 @@ def ecowitt(request):
             first, last = epoch_of(args["start_date"], ZONE), epoch_of(args["end_date"], ZONE)
             if max(end - start, timedelta(seconds=last - first)) > timedelta(days=longest):
                 step = 4 * 3600
-            values = {str(time): str(celsius(time)) for time in logged(max(first, now() - kept * DAY), last, step)}
+            # A bucket is known by its start, and holds the mean, which is the value at its middle.
+            starts = logged(max(first, now() - kept * DAY), min(last, now() - step // 2), step)
+            values = {str(time): str(celsius(time + step // 2)) for time in starts}
             data = {"outdoor": {"temperature": {"unit": "℃", "list": values}}} if values else []
     return {"code": 0, "msg": "success", "data": data}
 
@@ -130,7 +138,9 @@ def weatherlink(request):
         (kinds[0], [{"ts": time, name: fahrenheit(time)} for time in times]),
         (kinds[1], [{"ts": time, "bar_sea_level": 30} for time in times]),
     ]
-    return {"sensors": [{"lsid": kind, "data_structure_type": kind, "data": data} for kind, data in sensors]}
+    return {
+        "sensors": [{"lsid": n, "data_structure_type": kind, "data": data} for n, (kind, data) in enumerate(sensors)]
+    }
 
 
 def tempest(request):

@@ -1,4 +1,10 @@
-"""Where live readings come from. A new service is one module here and one entry in `core.station_sources`."""
+"""Where live readings come from.
+
+A new service is one entry in `core.station_sources`, and one module here with a subclass of `Cloud`: its `url`, its
+`limits`, `_between` for one window of history, `_devices`, and `_sensors` if a device has several thermometers. Pacing,
+windows, malformed replies, `init` and `doctor` follow from that. A synthetic server in
+`tests/support/station_services.py` gives it the tests that all clouds share.
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING

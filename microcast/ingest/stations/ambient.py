@@ -6,9 +6,11 @@ from urllib.parse import quote
 
 from microcast.core.rate_limits import Limit
 from microcast.core.series import Series, Values
+from microcast.core.thermometers import Sensor
 from microcast.core.times import HOUR, from_epoch
 from microcast.ingest.stations.cloud import Cloud
-from microcast.ingest.stations.fields import CONSOLE_FIELDS, listed, number, read_fields
+from microcast.ingest.stations.dialects import IMPERIAL
+from microcast.ingest.stations.fields import good_rows, listed, number
 from microcast.ingest.stations.station import SECOND, Device
 
 PAGE = 288
@@ -18,18 +20,25 @@ class Ambient(Cloud):
     url = "https://rt.ambientweather.net"
     limits = (Limit(1, seconds=1.1),)  # One a second, with room for a request that is held up on its way.
     span = 23 * HOUR  # Less than a page of five-minute rows.
+    has_sensors = True
 
     def _latest(self, now: datetime) -> Series:
+        return Series.from_records([self._record(row)] if (row := self._newest_row()) else [])
+
+    def _sensors(self) -> list[Sensor]:
+        return IMPERIAL.sensors(self._newest_row())
+
+    def _newest_row(self) -> dict[str, Any]:
         for device in self._call(""):
             if device["macAddress"].upper() == self.device.upper():
-                return Series.from_records([_record(device["lastData"])] if device.get("lastData") else [])
+                return {**(device.get("lastData") or {})}
         raise self.no_such_device()
 
     def _between(self, start: datetime, end: datetime) -> Series:
         records: dict[datetime, Values] = {}
         while True:
             rows = self._call(f"/{quote(self.device.upper(), ':')}", endDate=int(end.timestamp()) * 1000, limit=PAGE)
-            page = dict(map(_record, rows))
+            page = dict(good_rows(self._record, rows))
             records |= page
             if len(rows) < PAGE or not start < min(page) < end:
                 return Series.from_records(record for record in records.items() if record[0] >= start)
@@ -42,9 +51,8 @@ class Ambient(Cloud):
         keys = {"applicationKey": self.config.application_key.get_secret_value(), "apiKey": self.key}
         return listed(self.get(f"/v1/devices{path}", keys | params))
 
-
-def _record(row: dict[str, Any]) -> tuple[datetime, Values]:
-    return from_epoch(int(row["dateutc"]) // 1000), read_fields(row, CONSOLE_FIELDS)
+    def _record(self, row: dict[str, Any]) -> tuple[datetime, Values]:
+        return from_epoch(int(row["dateutc"]) // 1000), IMPERIAL.read(row, self.config.thermometer)
 
 
 def _device(device: dict[str, Any]) -> Device:

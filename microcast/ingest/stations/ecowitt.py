@@ -11,15 +11,21 @@ from zoneinfo import ZoneInfo
 from microcast.core.errors import ServiceError
 from microcast.core.rate_limits import Limit
 from microcast.core.series import Series, Values
+from microcast.core.thermometers import INDOOR, OUTDOOR, Sensor
 from microcast.core.times import DAY, HOUR, from_epoch, is_repeated, utc_now
 from microcast.ingest.stations.cloud import Cloud
-from microcast.ingest.stations.fields import listed, metric, number, table
+from microcast.ingest.stations.dialects import CHANNELS
+from microcast.ingest.stations.fields import best_of, listed, metric, number, table
 from microcast.ingest.stations.station import Device
 
+THERMOMETER_GROUPS = {
+    OUTDOOR: "outdoor",
+    **{f"ch{n}": f"temp_and_humidity_ch{n}" for n in CHANNELS},
+    **{f"probe{n}": f"temp_ch{n}" for n in CHANNELS},
+    INDOOR: "indoor",
+}
 # Variable -> (group, leaf), best first.
-LEAVES = {
-    "temperature": [("outdoor", "temperature")],
-    "humidity": [("outdoor", "humidity")],
+WEATHER_LEAVES = {
     "pressure": [("pressure", "absolute"), ("pressure", "relative")],
     "wind_speed": [("wind", "wind_speed")],
     "wind_gust": [("wind", "wind_gust")],
@@ -27,14 +33,14 @@ LEAVES = {
     "solar_radiation": [("solar_and_uvi", "solar")],
     "rain_counter": [("rainfall", "daily"), ("rainfall_piezo", "daily")],
 }
-READINGS = {
-    "call_back": ",".join(dict.fromkeys(group for places in LEAVES.values() for group, _ in places)),
+METRIC_UNITS = {
     "temp_unitid": 1,
     "pressure_unitid": 3,
     "wind_speed_unitid": 6,
     "rainfall_unitid": 12,
     "solar_irradiance_unitid": 16,
 }
+FINE_BUCKET, COARSE_BUCKET = timedelta(minutes=5), timedelta(minutes=30)
 FINE_HISTORY = 89 * DAY
 """Five-minute rows are kept for 90 days, and half-hourly ones for a year."""
 
@@ -43,40 +49,67 @@ class Ecowitt(Cloud):
     url = "https://api.ecowitt.net"
     limits = (Limit(3, seconds=1),)  # None is published.
     history_limit = 365 * DAY
+    has_sensors = True
 
     def _latest(self, now: datetime) -> Series:
-        leaves = dict(_leaves(self._call("real_time", **self._identity(), **READINGS)))
+        leaves = list(self._leaves(self._readings("real_time")))
         if not leaves:
             return Series()
-        time = from_epoch(next(iter(leaves.values()))["time"])
-        values = {
-            variable: metric(variable, leaf["unit"], leaf["value"])
-            for variable, leaf in leaves.items()
-            if abs(from_epoch(leaf["time"]) - time) < HOUR / 4  # A sensor that drops out keeps its last value.
-        }
+        time = from_epoch(leaves[0][1]["time"])
+        values: Values = {}
+        for variable, leaf in leaves:
+            if abs(from_epoch(leaf["time"]) - time) < HOUR / 4:  # A sensor that drops out keeps its last value.
+                _offer(values, variable, leaf["unit"], leaf["value"])
         return Series.from_records([(time, values)])
 
     def _between(self, start: datetime, end: datetime) -> Series:
-        data = self._call(
+        bucket = FINE_BUCKET if _is_fine(start) else COARSE_BUCKET
+        data = self._readings(
             "history",
-            start_date=self._local(start, -HOUR),
+            start_date=self._local(start - bucket, -HOUR),
             end_date=self._local(end, HOUR),
-            cycle_type="5min" if _is_fine(start) else "30min",
-            **self._identity(),
-            **READINGS,
+            cycle_type=f"{bucket.seconds // 60}min",
         )
+        leaves = list(self._leaves(data))
+        keys = sorted({from_epoch(key) for _, leaf in leaves for key in table(leaf["list"])})
+        steps = [later - earlier for earlier, later in pairwise(keys)]
+        # Without a word, the service may answer with longer buckets. Means of four hours or a day are not readings.
+        if steps and not any(step % (4 * HOUR) for step in steps):
+            return Series()
+        if len(steps) > 1 and not any(step % COARSE_BUCKET for step in steps):
+            bucket = COARSE_BUCKET
         records: dict[datetime, Values] = defaultdict(dict)
-        for variable, leaf in _leaves(data):
-            for time, value in table(leaf["list"]).items():
-                records[from_epoch(time)][variable] = metric(variable, leaf["unit"], value)
-        # Without a word, the service may answer with means of four hours or a day. Those are not readings.
-        steps = [later - earlier for earlier, later in pairwise(sorted(records))]
-        coarse = steps and not any(step % (4 * HOUR) for step in steps)
-        return Series() if coarse else Series.from_records(records.items())
+        for variable, leaf in leaves:
+            # A key is the start of its bucket. A mean belongs to the middle, and the rain so far to the end.
+            later = bucket if variable == "rain_counter" else bucket / 2
+            for key, value in table(leaf["list"]).items():
+                _offer(records[from_epoch(key) + later], variable, leaf["unit"], value)
+        return Series.from_records(records.items())
+
+    def _sensors(self) -> list[Sensor]:
+        data = self._call("real_time", **self._identity(), **METRIC_UNITS, call_back="all")
+        return [
+            Sensor(name, metric("temperature", leaf["unit"], leaf["value"]))
+            for name, group in THERMOMETER_GROUPS.items()
+            if (leaf := table(data.get(group, [])).get("temperature"))
+        ]
+
+    def _readings(self, name: str, **params: str) -> dict[str, Any]:
+        groups = dict.fromkeys(group for places in self._places.values() for group, _ in places)
+        return self._call(name, **params, **self._identity(), **METRIC_UNITS, call_back=",".join(groups))
+
+    @cached_property
+    def _places(self) -> dict[str, list[tuple[str, str]]]:
+        group = THERMOMETER_GROUPS.get(self.config.thermometer)
+        return {name: [(group, name)] if group else [] for name in ("temperature", "humidity")} | WEATHER_LEAVES
+
+    def _leaves(self, data: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+        for variable, places in self._places.items():
+            yield from ((variable, leaf) for group, name in places if (leaf := table(data.get(group, [])).get(name)))
 
     def _span_from(self, start: datetime) -> timedelta:
-        """A day or a week on the station's clock, with room for that clock to change."""
-        return (DAY if _is_fine(start) else 7 * DAY) - 2 * HOUR
+        """A day or a week on the station's clock, with room for that clock to change and for one more bucket."""
+        return (DAY if _is_fine(start) else 7 * DAY) - 3 * HOUR
 
     def _devices(self) -> list[Device]:
         return [
@@ -132,8 +165,5 @@ def _is_fine(start: datetime) -> bool:
     return start.date() > (utc_now() - FINE_HISTORY).date()
 
 
-def _leaves(data: dict[str, Any]) -> Iterator[tuple[str, Any]]:
-    for variable, places in LEAVES.items():
-        found = (table(data.get(group, [])).get(name) for group, name in places)
-        if leaf := next(filter(None, found), None):
-            yield variable, leaf
+def _offer(values: Values, variable: str, unit: str, sent: Any) -> None:
+    values[variable] = best_of(variable, [values.get(variable), metric(variable, unit, sent)])

@@ -1,13 +1,17 @@
 """From the fields of a reply or an upload to metric readings."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from typing import Any
+from functools import cached_property
+from typing import Any, TypeVar
 
 import numpy as np
 
 from microcast.core.series import Floats, Series, Stamps, Values
+from microcast.core.thermometers import Sensor
 from microcast.core.units import conversion, to_metric
 
 Fields = Mapping[str, tuple[Any, ...]]
@@ -15,17 +19,34 @@ Fields = Mapping[str, tuple[Any, ...]]
 
 _NO_VALUE = (None, "", "-", "--", -9999, "-9999", "-9999.0")
 
-# Ambient's cloud and all three upload protocols. Every console sends the day's rain; only some send longer totals.
-CONSOLE_FIELDS: Fields = {
-    "temperature": ("°F", "tempf"),
-    "humidity": ("%", "humidity"),
-    "pressure": ("inHg", "baromabsin", "baromrelin", "baromin"),
-    "wind_speed": ("mph", "windspeedmph"),
-    "wind_gust": ("mph", "windgustmph"),
-    "wind_direction": ("°", "winddir"),
-    "solar_radiation": ("W/m²", "solarradiation"),
-    "rain_counter": ("in", "dailyrainin", "drain_piezo"),
-}
+_NOT_AS_DOCUMENTED = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError)
+
+Read = TypeVar("Read")
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """The fields of a row that holds several thermometers beside the rest of the weather."""
+
+    thermometers: Mapping[str, Fields]
+    weather: Fields
+
+    def read(self, row: Mapping[str, Any], thermometer: str) -> Values:
+        """The humidity is the thermometer's own or none, since it has a meaning only with that temperature."""
+        return read_fields(row, {**self.thermometers.get(thermometer, air("°C", [])), **self.weather})
+
+    def sensors(self, row: Mapping[str, Any]) -> list[Sensor]:
+        found = (Sensor(name, read_fields(row, fields)["temperature"]) for name, fields in self.thermometers.items())
+        return [sensor for sensor in found if sensor.celsius is not None]
+
+    @cached_property
+    def names(self) -> set[str]:
+        tables = (*self.thermometers.values(), self.weather)
+        return {name for fields in tables for _, *names in fields.values() for name in names}
+
+
+def air(unit: str, temperature: Sequence[str], humidity: Sequence[str] = ()) -> Fields:
+    return {"temperature": (unit, *temperature), "humidity": ("%", *humidity)}
 
 
 def number(sent: Any) -> float | None:
@@ -39,18 +60,38 @@ def number(sent: Any) -> float | None:
 
 
 def metric(variable: str, unit: str, sent: Any) -> float | None:
-    """A unit that is not known costs its own variable, and is an error only for the temperature."""
-    if (value := number(sent)) is None or (variable != "temperature" and conversion(variable, unit) is None):
+    """A garbled value costs only itself, and so does an unknown unit, unless it is the temperature's."""
+    try:
+        value = number(sent)
+    except (TypeError, ValueError):
+        return None
+    if value is None or (variable != "temperature" and conversion(variable, unit) is None):
         return None
     return to_metric(variable, unit, value)
 
 
 def read_fields(row: Mapping[Any, Any], fields: Fields) -> Values:
-    values: Values = {}
-    for variable, (unit, *names) in fields.items():
-        found = (metric(variable, unit, row.get(name)) for name in names)
-        values[variable] = next((value for value in found if value is not None), None)
-    return values
+    return {
+        variable: best_of(variable, (metric(variable, unit, row.get(name)) for name in names))
+        for variable, (unit, *names) in fields.items()
+    }
+
+
+def best_of(variable: str, offered: Iterable[float | None]) -> float | None:
+    """The first value, but the largest of the day's rain totals: a gauge that is absent may be sent as 0."""
+    values = (value for value in offered if value is not None)
+    return max(values, default=None) if variable == "rain_counter" else next(values, None)
+
+
+def good_rows(read: Callable[[Any], Read], rows: Any) -> list[Read]:
+    """Read the rows of a list. One that is not as documented costs only itself, unless none of them is."""
+    found = []
+    for row in listed(rows):
+        with suppress(*_NOT_AS_DOCUMENTED):
+            found.append(read(row))
+    if rows and not found:
+        raise ValueError("no row can be read")
+    return found
 
 
 def from_iso(text: str) -> datetime:

@@ -19,6 +19,8 @@ LONGEST_STEADY = 3 * HOUR
 class HomeAssistant(Cloud):
     """The recorder keeps ten days unless its owner has changed that, so no limit is assumed."""
 
+    names_show_values = True
+
     def _between(self, start: datetime, end: datetime) -> Series:
         entities = {key.removesuffix("_entity"): name for key, name in self.config if key.endswith("_entity") and name}
         entities["temperature"] = self.device
@@ -61,9 +63,6 @@ def _changes(variable: str, states: list[Any]) -> Series:
     for state in states:
         # An owner may change the unit at any time, and rows may come without their attributes.
         unit = state.get("attributes", {}).get("unit_of_measurement", unit)
-        try:
-            sent = number(state["state"])
-        except ValueError:  # A state is free text, such as "unavailable" or "unknown".
-            sent = None
-        records.append((from_iso(state["last_changed"]), {variable: metric(variable, unit, sent)}))
+        # A state is free text, such as "unavailable" or "unknown".
+        records.append((from_iso(state["last_changed"]), {variable: metric(variable, unit, state["state"])}))
     return Series.from_records(records)

@@ -7,9 +7,10 @@ from urllib.parse import quote, urlencode
 
 from microcast.core.rate_limits import Limit
 from microcast.core.series import Series, Values
+from microcast.core.thermometers import Sensor
 from microcast.core.times import DAY, HOUR, utc_now
 from microcast.ingest.stations.cloud import Cloud, bearer
-from microcast.ingest.stations.fields import from_iso, listed, metric
+from microcast.ingest.stations.fields import from_iso, good_rows, listed, metric
 from microcast.ingest.stations.station import SECOND, Device
 
 MEASUREMENTS = {
@@ -33,28 +34,34 @@ class Licor(Cloud):
     limits = (Limit(60, seconds=60),)
     span = 7 * DAY
     recent = 3 * HOUR  # Loggers upload in batches, some only hourly.
+    has_sensors = True
 
     def _between(self, start: datetime, end: datetime) -> Series:
-        rows = [row for row in self._rows(start, end) if row["data_type"] in STATISTICS]
+        rows = self._readings(start, end)
         channels = self._channels(rows)
         records: dict[datetime, Values] = defaultdict(dict)
         for row in sorted(rows, key=lambda row: STATISTICS.index(row["data_type"])):
             variable = MEASUREMENTS.get(row["sensor_measurement_type"])
             if variable and channels.get(variable) == row["sensor_sn"]:
-                records[from_iso(row["timestamp"])][variable] = metric(variable, row["unit"], row["value"])
+                records[row["time"]][variable] = metric(variable, row["unit"], row["value"])
         return Series.from_records(records.items())
 
     def _devices(self) -> list[Device]:
-        rows = self._rows(utc_now() - DAY, utc_now())
+        """The service has no list of loggers, so this can only name the configured one."""
+        return [Device(f"Logger {self.device}", {"device": self.device})]
+
+    def _sensors(self) -> list[Sensor]:
+        rows = sorted(self._readings(utc_now() - DAY, utc_now()), key=lambda row: row["time"])
         newest = {row["sensor_sn"]: row for row in rows if row["sensor_measurement_type"] == "Temperature"}
-        if len(newest) < 2:
-            # The sensor is not named in the config, so that the probe can be replaced.
-            return [Device(f"Logger {self.device}", {"device": self.device})]
         likely = _air_thermometers(rows)
-        return [
-            Device(f"Sensor {serial}, at {row['value']} {row['unit']}", {"device": self.device, "sensor": serial})
+        sensors = [
+            Sensor(serial, metric("temperature", row["unit"], row["value"]))
             for serial, row in sorted(newest.items(), key=lambda item: item[0] not in likely)
         ]
+        return self.with_main_one_named(sensors) if likely else sensors
+
+    def _readings(self, start: datetime, end: datetime) -> Rows:
+        return [row for row in good_rows(_checked, self._rows(start, end)) if row["data_type"] in STATISTICS]
 
     def _rows(self, start: datetime, end: datetime) -> Rows:
         query = {
@@ -73,13 +80,18 @@ class Licor(Cloud):
 
     def _channels(self, rows: Rows) -> dict[str, str]:
         """Variable -> the serial number of the channel to read, on the thermometer's own probe where there is one."""
-        thermometer = self.thermometer(_air_thermometers(rows)) or ""
+        thermometer = self.chosen_id(_air_thermometers(rows)) or ""
         channels = {
             variable: min(serials, key=lambda serial: (_probe(serial) != _probe(thermometer), serial))
             for measurement, variable in MEASUREMENTS.items()
             if (serials := _serials(rows, measurement))
         }
         return channels | {"temperature": thermometer}
+
+
+def _checked(row: Any) -> dict[str, Any]:
+    texts = {name: str(row[name]) for name in ("sensor_sn", "sensor_measurement_type", "data_type", "unit")}
+    return texts | {"time": from_iso(row["timestamp"]), "value": row["value"]}
 
 
 def _air_thermometers(rows: Rows) -> list[str]:

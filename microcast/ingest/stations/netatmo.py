@@ -15,15 +15,17 @@ from requests import Response
 from microcast.core.files import write_atomically
 from microcast.core.rate_limits import Limit
 from microcast.core.series import Series, Values
+from microcast.core.thermometers import INDOOR, OUTDOOR, Sensor
 from microcast.core.times import DAY, from_epoch
 from microcast.ingest.stations.cloud import Cloud, bearer
-from microcast.ingest.stations.fields import Fields, last_known, listed, number, read_fields, table
+from microcast.ingest.stations.fields import Fields, air, last_known, listed, number, read_fields, table
 from microcast.ingest.stations.station import SECOND, Device
 
-OUTDOOR, RAIN_GAUGE = "NAModule1", "NAModule3"
+BASE, THERMOMETER, RAIN_GAUGE = "NAMain", "NAModule1", "NAModule3"
+# Whichever module is chosen as the thermometer takes the place of the outdoor one.
 MODULES: dict[str, Fields] = {
-    OUTDOOR: {"temperature": ("°C", "Temperature"), "humidity": ("%", "Humidity")},
-    "NAMain": {"pressure": ("hPa", "Pressure")},
+    THERMOMETER: air("°C", ["Temperature"], ["Humidity"]),
+    BASE: {"pressure": ("hPa", "Pressure")},
     "NAModule2": {
         "wind_speed": ("km/h", "WindStrength"),
         "wind_direction": ("°", "WindAngle"),
@@ -41,18 +43,19 @@ class Netatmo(Cloud):
     url = "https://api.netatmo.com"
     limits = (Limit(45, seconds=10), Limit(480, seconds=3600))
     span = 3 * DAY  # Less than a page of five-minute rows.
+    has_sensors = True
 
     def _latest(self, now: datetime) -> Series:
         parts = {
             kind: Series.from_records([(from_epoch(shown["time_utc"]), read_fields(shown, DASHBOARDS[kind]))])
             for kind, module in self._read_modules().items()
-            if (shown := module.get("dashboard_data"))
+            if (shown := module.get("dashboard_data")) and "time_utc" in shown
         }
         # Modules report within seconds of each other, in no fixed order.
         return _joined(parts, early=60 * SECOND)
 
     def _between(self, start: datetime, end: datetime) -> Series:
-        parts = {kind: self._measures(module, start, end) for kind, module in self._modules.items()}
+        parts = {kind: self._measures(kind, module, start, end) for kind, module in self._modules.items()}
         rain = parts.pop(RAIN_GAUGE, Series())
         # Amounts keep their own times, since holding them would count some twice.
         records: dict[datetime, Values] = defaultdict(dict)
@@ -68,41 +71,56 @@ class Netatmo(Cloud):
     def _modules(self) -> dict[str, Any]:
         return self._read_modules()
 
+    def _sensors(self) -> list[Sensor]:
+        sensors = []
+        for name, module in _thermometers(self._base_and_modules()).items():
+            shown = read_fields(module.get("dashboard_data", {}), MODULES[THERMOMETER])
+            sensors.append(Sensor(name, shown["temperature"], module.get("module_name", "")))
+        return sensors
+
     def _read_modules(self) -> dict[str, Any]:
+        modules = self._base_and_modules()
+        chosen = _thermometers(modules).get(self.config.thermometer.lower())
+        others = {module["type"]: module for module in modules if module["type"] in MODULES.keys() - {THERMOMETER}}
+        return others | ({THERMOMETER: chosen} if chosen else {})
+
+    def _base_and_modules(self) -> list[Any]:
         for base in self._bases():
             if base["_id"].lower() == self.device.lower():
-                modules = [base, *base.get("modules", [])]
-                return {module["type"]: module for module in modules if module["type"] in MODULES}
+                return [*base.get("modules", []), base]
         raise self.no_such_device()
 
     def _bases(self) -> list[Any]:
         return listed(self._call("getstationsdata", {})["devices"])
 
-    def _measures(self, module: dict[str, Any], start: datetime, end: datetime) -> Series:
-        fields = MODULES[module["type"]]
+    def _measures(self, kind: str, module: dict[str, Any], start: datetime, end: datetime) -> Series:
+        fields = MODULES[kind]
         names = [name for _, name in fields.values()]
         query = {"device_id": self.device.lower(), "scale": "max", "type": ",".join(names), "optimize": "false"}
-        if module["type"] != "NAMain":
+        if module["type"] != BASE:
             query["module_id"] = module["_id"]
         records: dict[datetime, Values] = {}
         while True:
             window = {"date_begin": int(start.timestamp()), "date_end": int(end.timestamp()), "limit": PAGE}
+            measures = self._call("getmeasure", {**query, **window}, may_be_gone=kind != THERMOMETER)
             page = {
                 from_epoch(time): read_fields(dict(zip(names, listed(row), strict=False)), fields)
-                for time, row in table(self._call("getmeasure", {**query, **window})).items()
+                for time, row in table(measures).items()
             }
             records |= page
             if len(page) < PAGE or not start < max(page) < end:
                 return Series.from_records(records.items())
             start = max(page) + SECOND
 
-    def _call(self, name: str, params: dict[str, Any]) -> Any:
+    def _call(self, name: str, params: dict[str, Any], *, may_be_gone: bool = False) -> Any:
         token = access_token(self)
         reply = self.request(f"/api/{name}", params, bearer(token))
         if _error_code(reply) in BAD_TOKEN:
             reply = self.request(f"/api/{name}", params, bearer(access_token(self, refused=token)))
         if (code := _error_code(reply)) == THROTTLED:
             raise self.throttled()
+        if code == NO_DEVICE and may_be_gone:  # A lost anemometer should not cost the temperatures.
+            return []
         if code == NO_DEVICE and params:
             raise self.no_such_device()
         self.client.check(reply)
@@ -118,9 +136,15 @@ def _error_code(reply: Response) -> int | None:
         return None
 
 
+def _thermometers(modules: list[Any]) -> dict[str, Any]:
+    """A base has one outdoor module at most. The extra indoor ones, which owners also put in frames, go by id."""
+    names = {THERMOMETER: OUTDOOR, "NAModule4": "", BASE: INDOOR}
+    return {names[module["type"]] or module["_id"].lower(): module for module in modules if module["type"] in names}
+
+
 def _joined(parts: dict[str, Series], early: timedelta = timedelta()) -> Series:
-    """Every module's values at the times of the outdoor one."""
-    times = parts.get(OUTDOOR, Series()).time
+    """Every module's values at the times of the thermometer."""
+    times = parts.get(THERMOMETER, Series()).time
     values = {
         variable: last_known(part, variable, times + np.timedelta64(early), timedelta(minutes=15))
         for part in parts.values()

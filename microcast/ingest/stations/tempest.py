@@ -5,10 +5,11 @@ from typing import Any
 from urllib.parse import quote
 
 from microcast.core.rate_limits import Limit
-from microcast.core.series import Series
+from microcast.core.series import Series, Values
 from microcast.core.times import DAY, from_epoch
+from microcast.core.variables import STATION_VARIABLES
 from microcast.ingest.stations.cloud import Cloud
-from microcast.ingest.stations.fields import listed, number
+from microcast.ingest.stations.fields import good_rows, listed, metric, number
 from microcast.ingest.stations.station import Device
 
 POSITIONS = {
@@ -37,10 +38,7 @@ class Tempest(Cloud):
             return Series()
         if reply["type"] != "obs_st":
             raise self.no_such_device()
-        return Series.from_records(
-            (from_epoch(row[0]), {variable: number(row[position]) for variable, position in POSITIONS.items()})
-            for row in map(listed, reply["obs"])
-        )
+        return Series.from_records(good_rows(_record, reply["obs"]))
 
     def _devices(self) -> list[Device]:
         return [
@@ -66,5 +64,12 @@ class Tempest(Cloud):
                 raise self.rejected("the token")
             case 429:
                 raise self.throttled()
+            case _ if reply.get("obs"):  # One empty minute among good ones gives status 2, "data error".
+                return reply
             case code:
                 raise self.failed(code)
+
+
+def _record(row: Any) -> tuple[datetime, Values]:
+    values = {name: metric(name, STATION_VARIABLES[name], listed(row)[place]) for name, place in POSITIONS.items()}
+    return from_epoch(row[0]), values

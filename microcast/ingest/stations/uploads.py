@@ -1,24 +1,33 @@
-"""What consoles send to a custom server: the Ecowitt, Ambient and Wunderground protocols, which share their fields."""
+"""What consoles send to a custom server, and what can be wrong with it."""
 
 import hashlib
 import hmac
 import re
 from collections.abc import Mapping
-from contextlib import suppress
-from datetime import UTC, datetime
+from typing import NamedTuple
 from urllib.parse import parse_qsl
 
-from microcast.core.errors import MicrocastError
-from microcast.core.readings.quality import CLOCK_TOLERANCE
+from microcast.core.http_requests import EncryptedRequestError, UnreadableRequestError
 from microcast.core.series import Values
-from microcast.core.times import iso
-from microcast.ingest.stations.fields import CONSOLE_FIELDS, number, read_fields
+from microcast.core.thermometers import Sensor
+from microcast.ingest.stations.dialects import dialect_of, without_lost_sensors
+from microcast.ingest.stations.temperatures import temperature_fault
+
+ACKNOWLEDGEMENT = b"success\n"
+"""A Wunderground console looks for this very word."""
+PROTOCOLS = "Ecowitt, Ambient, Wunderground or WSLink"
 
 _PAIR = re.compile(r"\b\w+=[^&]*")
 
 
-class BadUploadError(MicrocastError):
-    """An upload that has the right key, and cannot be stored."""
+class Fault(NamedTuple):
+    """Something that was wrong with an upload. It never quotes the upload, since that holds the key."""
+
+    kind: str
+    cause: str
+    remedy: str
+    is_loss: bool = True
+    """Whether it cost a temperature."""
 
 
 def upload_fields(target: str, body: bytes) -> dict[str, str]:
@@ -34,36 +43,43 @@ def has_key(fields: Mapping[str, str], passkey: str) -> bool:
         digest = hashlib.md5(mac.encode(), usedforsecurity=False).hexdigest()
         spellings = (digits, mac, digest) if len(digits) == 12 else (digits,)
         accepted |= {spell(key) for key in spellings for spell in (str.upper, str.lower)}
+    return any(hmac.compare_digest(value.encode(), key.encode()) for value in _sent_keys(fields) for key in accepted)
+
+
+def _sent_keys(fields: Mapping[str, str]) -> list[str]:
     # The first name of an Ambient upload may be glued to the path.
-    sent = [value for name, value in fields.items() if name.endswith(("PASSKEY", "PASSWORD", "MAC"))]
-    return any(hmac.compare_digest(value.encode(), key.encode()) for value in sent for key in accepted)
+    return [value for name, value in fields.items() if name.endswith(("PASSKEY", "PASSWORD", "MAC", "wspw"))]
 
 
-def read_upload(fields: Mapping[str, str], now: datetime) -> tuple[datetime, Values]:
-    numbers = {}
-    for name, text in fields.items():
-        with suppress(ValueError):  # One garbled field should not cost the others.
-            numbers[name] = number(text)
-    values = read_fields(numbers, CONSOLE_FIELDS)
-    if all(value is None for value in values.values()):
-        raise BadUploadError("The console's upload holds no outdoor reading.", "Check its sensors and their batteries.")
-    return _time(fields.get("dateutc", "now"), now), values
+def read_upload(fields: Mapping[str, str], thermometer: str) -> Values:
+    return dialect_of(fields).read(without_lost_sensors(fields), thermometer)
 
 
-def clock_fault(time: datetime, now: datetime) -> BadUploadError | None:
-    """Consoles send each reading once and at once, so a time that is not the present means a wrong clock."""
-    if abs(time - now) <= CLOCK_TOLERANCE.item():
-        return None
-    return BadUploadError(
-        f"The console dated an upload {iso(time)}, when this computer's clock said {iso(now)}.",
-        "If the second is the right time in UTC, correct the console's clock and time zone; if not, this computer's.",
-    )
+def sensors_in(fields: Mapping[str, str]) -> list[Sensor]:
+    return dialect_of(fields).sensors(without_lost_sensors(fields))
 
 
-def _time(text: str, now: datetime) -> datetime:
-    if text.lower() == "now":
-        return now
-    try:
-        return datetime.strptime(text.replace("+", " "), "%Y-%m-%d %H:%M:%S").replace(tzinfo=UTC)
-    except ValueError:
-        raise BadUploadError("The date of the console's upload cannot be read.", "Check its clock.") from None
+def content_fault(fields: Mapping[str, str], thermometer: str) -> Fault | None:
+    """Why an upload with the right key gives no usable temperature."""
+    if not dialect_of(fields).names & fields.keys():
+        cause = "An upload had the passkey, but none of the readings that microcast knows."
+        return Fault("unknown", cause, f"Check the console's sensors, and that its protocol is {PROTOCOLS}.")
+    celsius = read_upload(fields, thermometer).get("temperature")
+    if fault := temperature_fault("The console's upload", thermometer, celsius, lambda: sensors_in(fields)):
+        return Fault("temperature", fault.cause, fault.remedy)
+    return None
+
+
+def key_fault(fields: Mapping[str, str], sender: str) -> Fault:
+    if _sent_keys(fields):
+        cause = f"An upload from {sender} was refused, since its key is not the passkey."
+        return Fault("wrong key", cause, "Set [station] passkey to the console's MAC address or its upload password.")
+    cause = f"An upload from {sender} was refused, since it had no key."
+    return Fault("no key", cause, f"Set the console's protocol to {PROTOCOLS}, with the passkey as its password.")
+
+
+def unreadable_fault(error: UnreadableRequestError, sender: str) -> Fault:
+    remedy = f"If that is the console, check its connection, and that its protocol is {PROTOCOLS}."
+    if isinstance(error, EncryptedRequestError):
+        remedy = "Begin the server's address in the console with http://, or put a proxy for HTTPS in between."
+    return Fault(error.reason, f"An upload from {sender} was refused, since {error.reason}.", remedy)

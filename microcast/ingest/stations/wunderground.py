@@ -9,7 +9,7 @@ from microcast.core.rate_limits import Limit
 from microcast.core.series import Series, Values
 from microcast.core.times import DAY, from_epoch, utc_now
 from microcast.ingest.stations.cloud import Cloud
-from microcast.ingest.stations.fields import Fields, listed, number, read_fields
+from microcast.ingest.stations.fields import Fields, good_rows, listed, number, read_fields
 from microcast.ingest.stations.station import SECOND, Device
 
 # Its history has only the highest solar radiation of each interval, which is not taken for the mean.
@@ -39,7 +39,7 @@ class Wunderground(Cloud):
     limits = (Limit(25, seconds=60), Limit(1400, seconds=86_400))
 
     def _latest(self, now: datetime) -> Series:
-        return Series.from_records(map(_record, self._observations("observations/current")))
+        return Series.from_records(good_rows(_record, self._observations("observations/current")))
 
     def _between(self, start: datetime, end: datetime) -> Series:
         zone = self.settings.site.timezone
@@ -48,7 +48,7 @@ class Wunderground(Cloud):
             rows = self._observations("observations/all/1day")
         else:
             rows = self._observations("history/all", date=f"{day:%Y%m%d}")
-        return Series.from_records(map(_record, rows))
+        return Series.from_records(good_rows(_record, rows))
 
     def _span_from(self, start: datetime) -> timedelta:
         """To the end of the local day, which may have 23 or 25 hours."""

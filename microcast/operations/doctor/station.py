@@ -1,47 +1,61 @@
 """Checks of the station: whether it can be read, whether its readings are fresh, and whether its clock is right."""
 
+from contextlib import suppress
 from datetime import datetime
 
 import numpy as np
 
 from microcast.config import Settings
 from microcast.core.clock_shift import WINDOW_HOURS, find_shift
-from microcast.core.errors import ServiceError
+from microcast.core.errors import ServiceError, StoreError
 from microcast.core.home import Home
 from microcast.core.readings.quality import in_future
 from microcast.core.series import ONE_HOUR, Floats, Series, from_stamp, to_stamp
 from microcast.core.staleness import station_is_silent
 from microcast.core.text import count
-from microcast.core.times import HOUR, floor_hour, iso
+from microcast.core.times import HOUR, floor_hour, from_epoch, iso
 from microcast.ingest.stations import open_station
+from microcast.ingest.stations.repeats import last_stored, repeated
 from microcast.ingest.stations.station import Station
-from microcast.ingest.stations.upload_fault import recent_fault
+from microcast.ingest.stations.temperatures import in_both_units, is_possible, temperature_fault
+from microcast.ingest.stations.upload_record import is_recent, load_record
 from microcast.operations.doctor.findings import Finding
-from microcast.presentation.formatting import Units, ago
+from microcast.operations.doctor.uploads import check_uploads, silence_remedy
+from microcast.presentation.formatting import ago
+from microcast.store import spool_file
 from microcast.store.database import reading
 from microcast.store.model_rows import load_model_rows
 from microcast.store.readings import load_hourly, readings_span
+from microcast.store.sensors import check_history
 
 PATIENCE_SECONDS = 5
 
 
 def check_station(home: Home, settings: Settings, now: datetime) -> Finding:
-    if station := open_station(settings, home):
-        current = live_reading(station, now, settings.alerts.silent_hours)
-        return Finding("ok", f"{station.source.label} reads {current}.")
-    if settings.station.source != "push":
+    station = open_station(settings, home)
+    if station is None and settings.station.source != "push":
         return Finding("skipped", "None is set up, so readings come from imported files.")
-    if fault := recent_fault(home, now):
-        return Finding("fault", fault.cause, fault.remedy)
-    return Finding("ok", f"Uploads are expected on {settings.station.listen}, and none has been refused lately.")
+    earlier = Series()
+    # The check of the readings reports a database that cannot be read.
+    with suppress(StoreError):
+        if home.database.exists():
+            with reading(home, patience=PATIENCE_SECONDS) as db:
+                check_history(db, settings)
+                earlier = last_stored(db, now)
+    if station is None:
+        return check_uploads(home, settings, now)
+    current = live_reading(station, now, settings.alerts.silent_hours, earlier)
+    return Finding("ok", f"{station.source.label} reads {current}.")
 
 
 def check_readings(home: Home, settings: Settings, now: datetime) -> Finding:
-    newest, source = _newest_reading(home), settings.station.source
-    remedy = {
-        "none": "Run `microcast import FILE`, or set up a station with `microcast init`.",
-        "push": f"With the daemon running, check that the console uploads to this computer, {settings.station.listen}.",
-    }.get(source, "Check the station and the daemon. A sensor that is stuck on one value counts as silent.")
+    newest = max(filter(None, [_newest_reading(home), _newest_waiting(home)]), default=None)
+    source = settings.station.source
+    remedy = "Check the station and the daemon. A sensor that is stuck on one value counts as silent."
+    if source == "none":
+        remedy = "Run `microcast import FILE`, or set up a station with `microcast init`."
+    elif source == "push" and not is_recent(load_record(home).heard_at, now):
+        remedy = silence_remedy(settings.station.listen)
     if newest is None:
         return Finding("warning", "No temperature has been stored yet.", remedy)
     detail = f"The newest usable temperature is from {ago(now - newest)}."
@@ -72,24 +86,39 @@ def check_shift(home: Home, settings: Settings, now: datetime) -> Finding:
     )
 
 
-def live_reading(station: Station, now: datetime, silent_hours: int) -> str:
-    """Such as `8.1 °C (46.6 °F), 4 min ago`. A station with no current temperature is an error."""
+def live_reading(station: Station, now: datetime, silent_hours: int, earlier: Series | None = None) -> str:
+    """Such as `8.1 °C (46.6 °F), 4 min ago`. A station with no current temperature is an error.
+
+    `earlier` holds the last stored readings, by which one that is merely repeated is known.
+    """
     readings = station.latest(now)
     readings = readings.take(np.isfinite(readings["temperature"]))
     label = station.source.label
     offline = "Check the sensor's batteries, the station's connection, and [station] device and sensor."
-    if not len(readings):
-        raise ServiceError(f"{label} has no recent outdoor temperature from this station.", offline)
-    time, celsius = from_stamp(readings.time[-1]), float(readings["temperature"][-1])
+    celsius = float(readings["temperature"][-1]) if len(readings) else None
+    if fault := temperature_fault(label, station.config.thermometer, celsius, station.sensors):
+        raise fault
+    time = from_stamp(readings.time[-1])
     if in_future(readings.time, now)[-1]:
         raise ServiceError(
             f"{label} has a reading dated {iso(time)}, and this computer's clock says {iso(now)}.",
             "If the second is the right time in UTC, correct the station's clock; if not, this computer's.",
         )
-    reading = f"{Units('metric').temperature(celsius)} ({Units('imperial').temperature(celsius)}), {ago(now - time)}"
+    reading = f"{in_both_units(celsius or 0)}, {ago(now - time)}"
     if station_is_silent(time, now, silent_hours):
         raise ServiceError(f"The newest reading at {label} is old: {reading}.", offline)
+    if repeated(readings, earlier)[-1]:
+        raise ServiceError(
+            f"{label} only repeats one old reading under new times: {reading}. The repeats are not stored.",
+            "Check that the console is on and connected, and restart it.",
+        )
     return reading
+
+
+def _newest_waiting(home: Home) -> datetime | None:
+    """An accepted upload reaches the database only at the next poll."""
+    waiting = (each for each in spool_file.all_waiting(home) if is_possible(each.values.get("temperature")))
+    return max((from_epoch(each.time) for each in waiting if not each.ahead), default=None)
 
 
 def _newest_reading(home: Home) -> datetime | None:

@@ -14,7 +14,8 @@ from microcast.operations.setup.place import ask_name, ask_site, describe, posit
 from microcast.operations.setup.prompts import Table, confirm, say
 from microcast.operations.setup.publishing import ask_mqtt, ask_page, page_address
 from microcast.operations.setup.saving import InitOptions, first_draft, offered_display, save, with_best_model
-from microcast.operations.setup.station import ask_source, connect, console_steps
+from microcast.operations.setup.station import ask_source, connect
+from microcast.operations.setup.thermometer import keep_histories_apart
 
 
 def interview(home: Home, given: InitOptions) -> None:
@@ -23,7 +24,7 @@ def interview(home: Home, given: InitOptions) -> None:
     source = given.source.lower() if given.source else ask_source()
     while not (answers := _station_and_site(source, given, tables, home)):
         source = ask_source()
-    tables |= answers
+    tables = keep_histories_apart(tables | answers, home)
     if "name" not in given.site:
         tables["site"]["name"] = ask_name(parse_settings(tables).site.name)
     tables["display"] = ask_display(offered_display(tables))
@@ -49,8 +50,6 @@ def _station_and_site(source: str, given: InitOptions, tables: Table, home: Home
 
 
 def _offer_start(home: Home, settings: Settings) -> None:
-    if settings.station.source == "push":
-        say(f"\n{console_steps(settings.station.listen)}")
     say()
     if is_running(home):
         say("The daemon is running, and takes up the new config by itself.")

@@ -1,22 +1,29 @@
-"""The questions about the station: its service, the keys, the device, and a live reading as proof."""
+"""The questions about the station: its service, the keys, the device, the thermometer, and a live reading as proof."""
 
+from contextlib import suppress
 from functools import partial
 
 from pydantic import SecretStr
 
 from microcast.config import Settings
 from microcast.config.settings import parse_settings
-from microcast.config.station import StationSettings, split_address
+from microcast.config.station import StationSettings
 from microcast.core.errors import ConfigError, MicrocastError
 from microcast.core.home import Home
 from microcast.core.station_sources import SOURCES
+from microcast.core.thermometers import OUTDOOR
 from microcast.core.times import utc_now
 from microcast.ingest.stations import open_station
-from microcast.ingest.stations.station import Device
+from microcast.ingest.stations.station import Device, Station
+from microcast.ingest.stations.temperatures import in_both_units, temperature_fault
 from microcast.operations.doctor.station import live_reading
-from microcast.operations.setup.prompts import Table, ask, choose, say
+from microcast.operations.setup.console import console_steps, wait_for_upload
+from microcast.operations.setup.prompts import Table, ask, choose, confirm, say
+from microcast.operations.setup.thermometer import choose_sensor
 
 DEFAULTS = {"listen": "0.0.0.0:8087"}
+MOST_DEVICES_READ = 8
+"""Each takes a request, so a longer list is shown without present values."""
 
 
 def ask_source() -> str:
@@ -34,12 +41,16 @@ def connect(source: str, tables: Table, home: Home) -> tuple[Table, Device | Non
         say(f"\n{SOURCES[source].where}")
     station = _ask_keys(source, tables)
     while True:
-        device = None
+        device: Device | None = None
+        chosen: Table = {}
         try:
-            if device := _choose_device(parse_settings(tables | {"station": station}), home):
-                _show_reading(parse_settings(tables | {"station": station | dict(device.keys)}), home)
-                station |= device.keys
-            return station, device
+            if source == "push":
+                return station | _meet_console(parse_settings(tables | {"station": station}), home), None
+            if device := _choose_device(tables, station, home):
+                chosen = dict(device.keys)
+                chosen |= choose_sensor(_opened(tables, station | chosen, home).sensors())
+                say(f"It reads {_live_reading(tables, station | chosen, home)}.")
+            return station | chosen, device
         except MicrocastError as error:
             say(f"\n{error.cause}")
         options = ["Enter the details again", "Try once more", "Choose another source", "Go on, and check later"]
@@ -49,18 +60,7 @@ def connect(source: str, tables: Table, home: Home) -> tuple[Table, Device | Non
             case 2:
                 return None
             case 3:
-                return station | dict(device.keys if device else {}), device
-
-
-def console_steps(listen: str) -> str:
-    host, port = split_address(listen)
-    return (
-        "In the console's app, turn on the customized upload:\n"
-        f"  Server  {'the address of this computer on your network' if host in ('0.0.0.0', '::') else host}\n"
-        f"  Port    {port}\n"
-        "  Path    /data/report/\n"
-        "Once the daemon runs, `microcast doctor` shows whether uploads arrive."
-    )
+                return station | chosen, device
 
 
 def _ask_keys(source: str, tables: Table) -> Table:
@@ -85,9 +85,25 @@ def _read_key(key: str, tables: Table, text: str) -> str:
     return text
 
 
-def _choose_device(settings: Settings, home: Home) -> Device | None:
-    if (station := open_station(settings, home)) is None:
+def _meet_console(settings: Settings, home: Home) -> Table:
+    say(f"\n{console_steps(settings.station.listen)}\n")
+    if not confirm("Wait for an upload now, to see a reading and choose the thermometer?", True):
+        say("Once the daemon runs, `microcast doctor` shows whether uploads arrive.")
+        return {}
+    sensors = wait_for_upload(settings.station, home)
+    chosen = choose_sensor(sensors)
+    name = chosen.get("sensor", OUTDOOR)
+    celsius = next((sensor.celsius for sensor in sensors if sensor.name == name), None)
+    if fault := temperature_fault("The console's upload", name, celsius, list):
+        raise fault
+    say(f"It reads {in_both_units(celsius or 0)}.")
+    return chosen
+
+
+def _choose_device(tables: Table, keys: Table, home: Home) -> Device | None:
+    if not SOURCES[keys["source"]].station:
         return None
+    station = _opened(tables, keys, home)
     say(f"Asking {station.source.label}…")
     devices = station.devices()
     if not devices:
@@ -98,9 +114,19 @@ def _choose_device(settings: Settings, home: Home) -> Device | None:
     names = [device.name for device in devices]
     if station.source.public:
         return devices[choose("Which station", names)]
+    if not station.names_show_values and len(devices) <= MOST_DEVICES_READ:
+        for place, device in enumerate(devices):
+            with suppress(MicrocastError):  # Whatever is wrong with the one that is chosen is said afterwards.
+                names[place] += f", at {_live_reading(tables, keys | dict(device.keys), home)}"
     return devices[choose("Which one measures the open air", names, default=None)]
 
 
-def _show_reading(settings: Settings, home: Home) -> None:
-    if station := open_station(settings, home):
-        say(f"It reads {live_reading(station, utc_now(), settings.alerts.silent_hours)}.")
+def _opened(tables: Table, keys: Table, home: Home) -> Station:
+    station = open_station(parse_settings(tables | {"station": keys}), home)
+    assert station is not None
+    return station
+
+
+def _live_reading(tables: Table, keys: Table, home: Home) -> str:
+    station = _opened(tables, keys, home)
+    return live_reading(station, utc_now(), station.settings.alerts.silent_hours)

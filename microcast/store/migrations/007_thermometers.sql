@@ -5,3 +5,6 @@ CREATE TABLE thermometers (
     source VARCHAR NOT NULL,
     device VARCHAR NOT NULL
 );
+
+-- What WeatherLink's free plan refused was noted as settled. The notes stay, since they name the thermometer.
+UPDATE asked SET start_time = end_time WHERE source LIKE 'station weatherlink %';

@@ -12,7 +12,7 @@ from microcast.core.errors import MalformedReplyError, MicrocastError, ServiceEr
 from microcast.core.station_sources import SOURCES
 from microcast.core.times import DAY, HOUR, utc_now
 from microcast.ingest.stations import open_station
-from tests.support.station_services import KEY, SECOND_KEY, SERVICES, celsius, logged, netatmo, newest
+from tests.support.station_services import KEY, SECOND_KEY, SERVICES, celsius, netatmo, newest, reported
 
 pytestmark = pytest.mark.parametrize("source", SERVICES)
 
@@ -46,7 +46,7 @@ def test_history_is_whole_across_a_clock_change(station, source, clock, change):
     clock.move_to(change + DAY + timedelta(minutes=2))
     start, end = change - 4 * DAY, utc_now()
     chunks = list(station(source).history(start, end))
-    assert temperatures(chunks) == pytest.approx({t: celsius(t) for t in logged(start.timestamp(), end.timestamp())})
+    assert temperatures(chunks) == pytest.approx({t: celsius(t) for t in reported(source, start, end)})
     firsts = [chunk.time[0] for chunk in chunks if len(chunk)]
     assert firsts == sorted(firsts)
 

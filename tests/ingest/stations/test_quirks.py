@@ -60,7 +60,7 @@ def test_ecowitt_errors_come_with_status_200(station, code, error, text):
 def test_ecowitt_window_may_start_or_end_in_the_repeated_hour(station, minutes):
     edge = datetime(2026, 10, 25, 1, tzinfo=UTC) + timedelta(minutes=minutes)
     for start, end in [(edge, edge + DAY), (edge - 22 * HOUR, edge)]:
-        assert times_of(station("ecowitt").history(start, end)) == list(logged(start.timestamp(), end.timestamp()))
+        assert times_of(station("ecowitt").history(start, end)) == services.reported("ecowitt", start, end)
 
 
 def test_ecowitt_uses_the_zone_of_the_station(station):
@@ -71,7 +71,8 @@ def test_ecowitt_uses_the_zone_of_the_station(station):
 def test_ecowitt_older_history_is_half_hourly_and_ends_after_a_year(station, server):
     opened = station("ecowitt")
     start = utc_now() - 100 * DAY
-    assert set(np.diff(times_of(opened.history(start, start + 20 * DAY)))) == {300, 1800}
+    steps = np.diff(times_of(opened.history(start, start + 20 * DAY)))
+    assert (steps[0], steps[-1], max(steps)) == (1800, 300, 1800)
     server.requests.clear()
     assert list(opened.history(utc_now() - 500 * DAY, utc_now() - 400 * DAY)) == server.requests == []
 
@@ -82,11 +83,6 @@ def test_ambient_pages_back_through_dense_rows(station):
     assert times_of(chunks) == list(logged(start.timestamp(), end.timestamp(), 60))
 
 
-def test_weatherlink_free_plan_has_no_history_and_that_is_no_error(station):
-    opened = station("weatherlink", lambda r: Response(status=403) if "historic" in r.path else services.weatherlink(r))
-    assert list(opened.history(utc_now() - 9 * DAY, utc_now())) == []
-
-
 def test_weatherlink_joins_transmitters_and_asks_which_thermometer(station):
     def sensor(lsid, kind, **row):
         return {"lsid": lsid, "data_structure_type": kind, "data": [{"ts": 600, **row}]}
@@ -95,8 +91,9 @@ def test_weatherlink_joins_transmitters_and_asks_which_thermometer(station):
     readings = station("weatherlink", {"sensors": sensors}).latest()
     assert [readings[name][0] for name in ("temperature", "wind_direction", "rain")] == pytest.approx([10, 270, 0.4])
     sensors.append(sensor(3, 11, temp_last=68))
+    assert station("weatherlink", {"sensors": sensors}).latest()["temperature"] == pytest.approx([10])
     with pytest.raises(ConfigError, match="1, 3"):
-        station("weatherlink", {"sensors": sensors}).latest()
+        station("weatherlink", {"sensors": sensors}, device="never read before").latest()
     assert station("weatherlink", {"sensors": sensors}, sensor="3").latest()["temperature"] == pytest.approx([20])
 
 

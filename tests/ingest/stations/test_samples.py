@@ -52,8 +52,8 @@ def test_ecowitt_history(station, sample, clock):
     reply["data"]["outdoor"]["temperature"]["list"]["1647993900"] = "-"
     readings = around(station("ecowitt", reply), clock, "2022-03-23T00:30")
     assert (readings["temperature"][0], readings["humidity"][0]) == pytest.approx((6.83, 47), abs=0.01)
-    assert readings["rain_counter"][0] == pytest.approx(391.41 * 25.4)
-    assert np.isnan(readings["temperature"][1])
+    assert readings["rain_counter"][1] == pytest.approx(391.41 * 25.4)
+    assert np.isnan(readings["temperature"][1:]).all()
 
 
 def test_wunderground(station, sample, clock):
@@ -87,7 +87,9 @@ def test_weatherlink(station, sample, clock):
     assert_row(
         readings, 0, "2024-12-28T11:55", temperature=4.5, humidity=2.8, pressure=1022.05, rain_counter=0.2, **wind
     )
-    readings = around(station("weatherlink", sample("weatherlink/historic-type-7")), clock, "2024-04-27T13:30")
+    readings = around(
+        station("weatherlink", sample("weatherlink/historic-type-7"), device="another"), clock, "2024-04-27T13:30"
+    )
     assert len(readings) == 4
     wind = {"wind_speed": 0.89, "wind_gust": 2.68, "wind_direction": 0}
     others = {"pressure": 1014.53, "solar_radiation": 72, "rain": 0}
@@ -143,9 +145,8 @@ def test_netatmo(station, sample, clock):
         ("wunderground", (31.9, 54, 1020.49, 0, 4.1, 269, 732.04, 0)),
     ],
 )
-def test_uploads(sample, clock, name, expected):
+def test_uploads(sample, name, expected):
     fields = {key: str(value) for key, value in sample(f"push/{name}").items()}
     assert has_key(fields, fields.get("PASSKEY") or fields["PASSWORD"])
-    time, values = read_upload(fields, utc_now())
-    assert f"{time:%Y-%m-%d %H:%M:%S}" == fields["dateutc"].replace("now", "2026-10-26 12:02:00")
+    values = read_upload(fields, "outdoor")
     assert tuple(values.values()) == pytest.approx(expected, abs=0.011)
