@@ -1,7 +1,8 @@
-"""SIGKILL for the real daemon at random moments while it polls, receives pushes, migrates and trains.
+"""SIGKILL for the real daemon at random moments while it polls, receives pushes, migrates, trains, folds its log
+into the database and backs up.
 
-After each kill the database must open and read in full, every acknowledged upload must be in it once, no child may
-live on, and the tuned LSTM must load.
+After each kill the database must open and read in full, every acknowledged upload must be in it once, no reading or
+forecast may be gone, every backup must restore, no child may live on, and the tuned LSTM must load.
 """
 
 import argparse
@@ -29,10 +30,10 @@ def main() -> None:
         for phase in phases:
             campaign.kill_while(phase)
         print_table(
-            ["While", "Kills", "Before that work was done"],
+            ["While", "Kills", "In the middle of that work"],
             [(phase, kills, campaign.cut_short[phase]) for phase, kills in Counter(phases).items()],
         )
-        print(f"\nAll checks passed. Each of {len(campaign.acknowledged):,} acknowledged uploads is stored once.")
+        print(f"\nAll checks passed. Each of {len(campaign.acknowledged):,} acknowledged readings is stored once.")
 
 
 if __name__ == "__main__":

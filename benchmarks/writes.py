@@ -96,12 +96,15 @@ def _noise(columns: list[str] | tuple[str, ...], digits: int) -> str:
     return ", ".join(f"round(20 * random(), {digits}) AS {column}" for column in columns)
 
 
-def upload(address: str, time: datetime) -> None:
+def upload(daemon: FastDaemon, time: datetime) -> None:
+    daemon.traveller.move_to(time)
     fields = {"tempf": garden(time) * 1.8 + 32, "humidity": 70, "windspeedmph": 4, "windgustmph": 9, "winddir": 180}
     fields |= {"solarradiation": 100, "baromabsin": 28.94, "dailyrainin": 0}
-    sent = {name: f"{value * NOISE.normal(1, 0.0005 if 'barom' in name else 0.005):.3f}" for name, value in fields.items()}
+    sent = {
+        name: f"{value * NOISE.normal(1, 0.0005 if 'barom' in name else 0.005):.3f}" for name, value in fields.items()
+    }
     sent |= {"PASSKEY": "console-key", "dateutc": f"{time:%Y-%m-%d %H:%M:%S}"}
-    requests.post(f"http://{address}/data/report/", sent, timeout=60).raise_for_status()
+    requests.post(f"http://{daemon.settings.station.listen}/data/report/", sent, timeout=60).raise_for_status()
 
 
 @contextmanager
@@ -109,7 +112,9 @@ def own_file_system(folder: Path) -> Iterator[None]:
     """Mounted as Raspberry Pi OS mounts its card."""
     image = folder.with_suffix(".img")
     eager = "lazy_itable_init=0,lazy_journal_init=0"
-    subprocess.run(["mkfs.ext4", "-q", "-b", "4096", "-N", "4096", "-E", eager, image, "8G"], check=True, capture_output=True)
+    subprocess.run(
+        ["mkfs.ext4", "-q", "-b", "4096", "-N", "4096", "-E", eager, image, "8G"], check=True, capture_output=True
+    )
     subprocess.run(["mount", "-o", "loop,noatime", image, folder], check=True)
     try:
         yield
@@ -136,9 +141,9 @@ class Meter:
 
 
 def measure(home: Home, days: int, every: timedelta, hours: int, *, on_device: bool) -> None:
-    address, month, today = free_address(), START.replace(day=1, minute=0), START.replace(minute=0)
+    month, today = START.replace(day=1, minute=0), START.replace(minute=0)
     sections = {
-        "station": {"source": "push", "listen": address, "passkey": "console-key"},
+        "station": {"source": "push", "listen": free_address(), "passkey": "console-key"},
         "forecast": {"companions": MODELS[1:]},
         "alerts": {"urls": ["json://127.0.0.1:1"], "events": []},
     }
@@ -148,9 +153,9 @@ def measure(home: Home, days: int, every: timedelta, hours: int, *, on_device: b
         plant(home, Span(today - days * DAY, month), every)
         whole = back_up_if_due(home, daemon.settings, month).stat().st_size / 1e6
         plant(home, Span(month, today), every)
-        # The first hour fetches what is missing, trains and backs up. The next backup falls in the day's last minute.
+        # The first hour fetches what is missing, trains and backs up. The next backup falls in the day's last hours.
         for time in times(START, START + HOUR, 2 * MINUTE):
-            upload(address, daemon.move_to(time))
+            upload(daemon, time)
             daemon.wake(time)
         begin, end = START + HOUR + timedelta(seconds=1), START + HOUR + hours * HOUR
         events = [(time, "Uploads") for time in times(begin, end, every)]
@@ -160,7 +165,7 @@ def measure(home: Home, days: int, every: timedelta, hours: int, *, on_device: b
         before = meter.read(begin)
         for time, kind in sorted(events):
             if kind == "Uploads":
-                upload(address, daemon.move_to(time))
+                upload(daemon, time)
             else:
                 daemon.wake(time)
             totals[kind] += (after := meter.read(time)) - before

@@ -35,7 +35,7 @@ def _command(home, settings, now, words):
 class FastDaemon(ExitStack):
     """Forecasts and training are the real ones, but in one lasting child process, which imports torch only once."""
 
-    def __init__(self, home, start, troubles, minutes=10):
+    def __init__(self, home, start, troubles, minutes=10, **sections):
         super().__init__()
         self.home, self.troubles, self.woken = home, troubles, []
         self.traveller = self.enter_context(time_machine.travel(start))
@@ -45,9 +45,9 @@ class FastDaemon(ExitStack):
         self.meteo.fault = lambda request: self._has("open-meteo", request.at) and Reply("", 503)
         self.licor.fault = lambda request: self._has("licor", request.at) and Reply("", 500)
         self.licor.has = lambda time: not (self._has("dead", time) or self._has("offline", time, utc_now()))
-        self.settings = write_config(
-            home, forecast=self.meteo.config, station=self.licor.config, training={"steps": 20}
-        )
+        forecast = self.meteo.config | sections.pop("forecast", {})
+        sections = {"station": self.licor.config, "training": {"steps": 20}} | sections
+        self.settings = write_config(home, forecast=forecast, **sections)
         self.journal = JobJournal(home, self.settings, start)
         self.jobs = Timetable(
             home, self.settings, self.journal, Integrations(home, self.settings), self._run, utc_now, lambda: False

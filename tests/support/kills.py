@@ -1,6 +1,8 @@
 """Killing the real daemon at random moments of its work, and checking what is left."""
 
 import random
+import shutil
+import signal
 import threading
 import time
 from collections import Counter
@@ -19,21 +21,23 @@ from microcast.ingest.backfill.models import STITCHED
 from microcast.ingest.backfill.stage import work_through
 from microcast.ingest.model_polls import poll_weather_model
 from microcast.ingest.stations.station import SECOND
+from microcast.operations.backups import back_up
 from microcast.store import schema, spool
 from microcast.store.access import connect, log_of, open_file
+from microcast.store.archives import UNFINISHED, archives_in, scratch_home, unpack
 from microcast.store.database import reading, writing
 from microcast.store.gaps import note_asked, runs_of
 from microcast.store.readings import add_readings
 from tests.support.daemons import free_address, running_daemon, wait_until, write_config
 from tests.support.services import garden, times
 
-PHASES = ("polling", "pushing", "migrating", "training")
+PHASES = ("polling", "pushing", "migrating", "training", "checkpointing", "backing up")
 
 
 class Campaign:
     """One home through all the kills. Each phase gives the daemon that kind of work, and kills it once it has begun.
 
-    `cut_short` counts the kills that left the work unfinished.
+    `cut_short` counts the kills that came after the work had begun and before it was done.
     """
 
     def __init__(self, home, meteo, licor, seed=0):
@@ -41,11 +45,12 @@ class Campaign:
         self.acknowledged, self.cut_short = {}, Counter()
         self.pushed_at = floor_hour(utc_now()) - 5 * DAY
         self.training_seconds = 2
+        self.rows = {}
         self._configure({})
         self._plant()
 
     def kill_while(self, phase):
-        self.cut_short[phase] += getattr(self, f"_{phase}")()
+        self.cut_short[phase] += getattr(self, "_" + phase.replace(" ", "_"))()
         self._check()
 
     def _configure(self, station):
@@ -64,6 +69,8 @@ class Campaign:
 
     def _kill(self, daemon, within):
         time.sleep(self.random.uniform(0, within))
+        # Finding the children takes longer than some of the work does.
+        daemon.send_signal(signal.SIGSTOP)
         children = psutil.Process(daemon.pid).children()
         daemon.kill()
         daemon.wait()
@@ -116,13 +123,51 @@ class Campaign:
             time.sleep(0.01)
 
     def _migrating(self):
+        """One kill in four falls in the backup that comes first, and the others in the migration itself."""
         self._configure({})
         go_back_to_format(self.home, 4)
+        with scratch_home(self.home.data) as trial:
+            shutil.copyfile(self.home.database, trial.database)
+            with open_file(trial.database) as db:
+                seconds = timed(lambda: schema.migrate(db))
+        shutil.rmtree(self.home.backups, ignore_errors=True)
+        sign = f"{UNFINISHED}*" if self.random.random() < 0.25 else "*format-4.zip"
         with running_daemon(self.home) as daemon:
-            wait_until(lambda: read_health(self.home).pid == daemon.pid, every=0.005)
-            self._kill(daemon, 0.4)
+            wait_until(lambda: any(self.home.backups.glob(sign)) or archives_in(self.home.backups), every=0.001)
+            self._kill(daemon, 1.2 * seconds)
         with connect(self.home, read_only=True, patience=30) as db:
-            return schema.version(db) < schema.FORMAT_VERSION
+            return schema.version(db) < schema.FORMAT_VERSION or self._log_holds(b"forecast_extremes")
+
+    def _log_holds(self, text):
+        with suppress(FileNotFoundError):
+            return text in log_of(self.home.database).read_bytes()
+        return False
+
+    def _checkpointing(self):
+        """The log is left overfull, with readings that are nowhere else, so the daemon's first write folds it in."""
+        self._configure({})
+        moments = times(self.pushed_at + SECOND, self.pushed_at + 600 * SECOND, SECOND)
+        with writing(self.home) as db:
+            db.execute("PRAGMA disable_checkpoint_on_shutdown")
+            add_readings(db, Series.from_records((each, {"temperature": garden(each)}) for each in moments))
+            db.execute("CREATE OR REPLACE TABLE padding AS SELECT hash(range) FROM range(50000)")
+        self.pushed_at = moments[-1] + SECOND
+        spool.append(self.home, self.pushed_at, {"temperature": garden(self.pushed_at)}, utc_now())
+        self.acknowledged |= {each: garden(each) for each in (*moments, self.pushed_at)}
+        untouched = self.home.database.stat().st_mtime_ns
+        with running_daemon(self.home) as daemon:
+            wait_until(lambda: self.home.database.stat().st_mtime_ns != untouched, every=0.0005)
+            self._kill(daemon, 0.015)
+        return self._log_holds(b"padding")
+
+    def _backing_up(self):
+        self._configure({})
+        seconds = timed(lambda: back_up(self.home, self.home.backups, "trial.zip"))
+        shutil.rmtree(self.home.backups)
+        with running_daemon(self.home) as daemon:
+            wait_until(lambda: any(self.home.backups.glob("*")), every=0.001)
+            self._kill(daemon, seconds / 2)
+        return not archives_in(self.home.backups)
 
     def _training(self):
         self._configure({})
@@ -141,14 +186,25 @@ class Campaign:
         with reading(self.home) as db:
             schema.read_every_value(db)
         spool.drain(self.home)
+        for backup in archives_in(self.home.backups):
+            with scratch_home(self.home.data) as scratch:
+                assert unpack(backup.path, scratch)["readings"]
         with reading(self.home) as db:
+            before, self.rows = self.rows, schema.read_every_value(db)
+            assert all(self.rows[table] >= before.get(table, 0) for table in ("readings", "hourly", "forecasts"))
             rows = db.execute("SELECT time, temperature FROM readings").fetchall()
-            repeated = "FROM model_rows GROUP BY run_time, available_at, valid_time HAVING count(*) > 1"
+            repeated = "FROM model_rows GROUP BY model, run_time, available_at, valid_time HAVING count(*) > 1"
             assert not db.execute(f"SELECT 1 {repeated}").fetchall()
         stored = {from_stored(time): temperature for time, temperature in rows}
         assert len(stored) == len(rows)
         assert all(abs(stored[time] - value) < 0.02 for time, value in self.acknowledged.items())
         assert "tuned" in serving.load_networks(self.home, self.settings)[1]
+
+
+def timed(work):
+    began = time.perf_counter()
+    work()
+    return time.perf_counter() - began
 
 
 def is_alive(process):
