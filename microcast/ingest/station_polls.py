@@ -4,7 +4,7 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 
 from microcast.config import Settings
-from microcast.core.errors import ServiceError, StoreBusyError
+from microcast.core.errors import ServiceError, StoreError
 from microcast.core.home import Home
 from microcast.core.series import Series, Values, from_stamp
 from microcast.core.times import DAY, HOUR, Span
@@ -25,7 +25,7 @@ def poll_station(home: Home, settings: Settings, now: datetime) -> None:
     if station and len(readings := station.latest(now)):
         try:
             _store_latest(home, station, readings, now)
-        except StoreBusyError:
+        except StoreError:
             # Not every service has a history from which to fetch it again.
             newest = readings.take(slice(-1, None))
             values: Values = {name: float(column[0]) for name, column in newest.values.items()}

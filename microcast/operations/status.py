@@ -7,6 +7,7 @@ from microcast.core.home import Home
 from microcast.core.job_health import Health, read_health
 from microcast.operations.troubles import Facts, find_troubles, gather_facts
 from microcast.presentation.status_text import NOT_RUNNING, Status, job_problem, stalled_problem
+from microcast.store.database import has_begun
 from microcast.store.freshness import Freshness
 
 PATIENCE_SECONDS = 3.0
@@ -20,7 +21,7 @@ _OLD_DATA = ("forecasts", "station")
 def read_status(home: Home, settings: Settings, now: datetime) -> Status:
     health = read_health(home)
     jobs = health.jobs if health.running else {}
-    if health.running or home.database.exists():
+    if health.running or has_begun(home):
         facts = gather_facts(home, settings, now, jobs, patience=PATIENCE_SECONDS)
     else:
         facts = Facts(home, settings, now, jobs, Freshness())

@@ -27,7 +27,8 @@ def drain(home: Home) -> int:
     A reading leaves the spool only after the store has committed it. If the process dies in between, the next drain
     offers it again, and the store passes over a time that it has.
     """
-    if spool_file.first_release_path(home).exists():
+    # This also sets the spool's room aside, so that a polled reading can wait there once the disk is full.
+    if spool_file.first_release_path(home).exists() or not spool_file.path_of(home).exists():
         spool_file.add(home, spool_file.encode(spool_file.left_by_first_release(home)))
         spool_file.first_release_path(home).unlink(missing_ok=True)
     added = 0

@@ -74,6 +74,15 @@ def test_a_lost_database_is_refused_until_restored(home, configure, fill, evenin
     assert f"Restored 50 readings and 0 forecasts from {made}" in run("restore", "--yes")
 
 
+def test_status_and_doctor_report_a_deleted_database(home, configure, meteo, fill):
+    configure(forecast=meteo.config)
+    fill(5)
+    home.database.unlink()
+    for command in ("status", "doctor"):
+        assert "is missing, though there was a database" in " ".join(run(command).split())
+    assert not home.database.exists()
+
+
 def test_beginning_afresh_sets_the_old_backups_aside_for_good(home, configure, fill, evening):
     settings = configure(backup={"keep": 1, "keep_monthly": 0})
     fill(50)

@@ -7,9 +7,10 @@ from microcast.core.errors import StoreError
 from microcast.core.times import DAY, HOUR, floor_hour, utc_now
 from microcast.forecasting.serving import compute_forecast
 from microcast.ingest.model_polls import poll_weather_model
+from microcast.ingest.station_polls import poll_station
 from microcast.store import spool
 from microcast.store.database import reading
-from microcast.store.readings import load_hourly, load_readings
+from microcast.store.readings import load_hourly, load_readings, readings_span
 from tests.support.daemons import write_config
 from tests.support.services import FakeOpenMeteo, garden, times
 
@@ -46,6 +47,17 @@ def test_uploads_still_find_room_on_a_full_disk(home, disk, measure):
         spool.append(home, now - minutes * MINUTE, {"temperature": 2 + minutes / 100}, now)
     disk.mend()
     assert spool.drain(home) == 600
+
+
+def test_a_polled_reading_waits_on_a_full_disk(home, disk, licor, time_machine):
+    settings = write_config(home, station=licor.config)
+    poll_station(home, settings, utc_now())
+    disk.fill()
+    time_machine.move_to(later := utc_now() + HOUR)
+    with pytest.raises(StoreError, match="disk is full"):
+        poll_station(home, settings, later)
+    with reading(home) as db:
+        assert readings_span(db)[1] > later - 11 * MINUTE
 
 
 def test_a_forecast_follows_readings_that_cannot_be_stored(home, disk, spoil_disk, measure):

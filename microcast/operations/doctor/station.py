@@ -23,7 +23,7 @@ from microcast.operations.doctor.findings import Finding
 from microcast.operations.doctor.uploads import check_uploads, silence_remedy
 from microcast.presentation.formatting import ago
 from microcast.store import spool_file
-from microcast.store.database import reading
+from microcast.store.database import has_begun, reading
 from microcast.store.model_rows import load_model_rows
 from microcast.store.readings import load_hourly, readings_span
 from microcast.store.sensors import check_history
@@ -38,7 +38,7 @@ def check_station(home: Home, settings: Settings, now: datetime) -> Finding:
     earlier = Series()
     # The check of the readings reports a database that cannot be read.
     with suppress(StoreError):
-        if home.database.exists():
+        if has_begun(home):
             with reading(home, patience=PATIENCE_SECONDS) as db:
                 check_history(db, settings)
                 earlier = last_stored(db, now)
@@ -122,7 +122,7 @@ def _newest_waiting(home: Home) -> datetime | None:
 
 
 def _newest_reading(home: Home) -> datetime | None:
-    if not home.database.exists():
+    if not has_begun(home):
         return None
     with reading(home, patience=PATIENCE_SECONDS) as db:
         span = readings_span(db)

@@ -14,7 +14,7 @@ from microcast.operations.doctor.findings import Finding
 from microcast.operations.doctor.station import PATIENCE_SECONDS
 from microcast.store.arrays import EARLIEST, LATEST
 from microcast.store.companions import stored_companions
-from microcast.store.database import reading
+from microcast.store.database import has_begun, reading
 from microcast.store.model_rows import can_forecast
 
 LARGEST_CLOCK_ERROR = timedelta(minutes=5)
@@ -31,7 +31,7 @@ def check_coverage(home: Home, settings: Settings, now: datetime) -> Finding:
 
 
 def check_runs(home: Home, settings: Settings, now: datetime) -> Finding:
-    if home.database.exists():
+    if has_begun(home):
         with reading(home, patience=PATIENCE_SECONDS) as db:
             if can_forecast(db, settings.forecast.model, now):
                 return Finding("ok", f"{settings.model_label} is stored for the coming hours.")
@@ -48,7 +48,7 @@ def check_companions(home: Home, settings: Settings, now: datetime) -> Finding:
     if wanted == ():
         return Finding("ok", "[forecast] companions turns the other weather models off.")
     fetched, stored, serving = fetched_companions(home, settings, now), [], []
-    if home.database.exists():
+    if has_begun(home):
         with reading(home, patience=PATIENCE_SECONDS) as db:
             stored = stored_companions(db, settings.forecast, Span(EARLIEST, LATEST))
             serving = [model for model in dict.fromkeys((*fetched, *stored)) if can_forecast(db, model, now)]
