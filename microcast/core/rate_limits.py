@@ -7,11 +7,10 @@ from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
-from filelock import FileLock
 from pydantic import TypeAdapter, ValidationError
 
 from microcast.core.errors import ServiceError, ThrottledError
-from microcast.core.files import write_atomically
+from microcast.core.files import locked, write_atomically
 
 LONGEST_PAUSE_SECONDS = 60
 """A longer wait raises an error, so that the scheduler can do other work meanwhile."""
@@ -23,6 +22,9 @@ Sent = list[tuple[float, float]]
 
 _Stored = list[tuple[float, float] | float] | dict[str, float]
 _FILE: TypeAdapter[_Stored] = TypeAdapter(_Stored)
+
+_unsaved: dict[Path, bytes] = {}
+"""Counts that a full or read-only disk has refused. Polls go on meanwhile, and still keep to the limits."""
 
 
 class Limit(NamedTuple):
@@ -83,7 +85,8 @@ class RateLimiter:
 
     def try_take(self, weight: float, now: float) -> tuple[float, Limit] | None:
         """Count a request if every limit has room for it. Otherwise give the longest wait, and the limit behind it."""
-        with FileLock(self._path.with_suffix(".lock")):
+        self._path.parent.mkdir(parents=True, exist_ok=True)
+        with locked(self._path.parent, LONGEST_PAUSE_SECONDS):
             sent = self._sent(now)
             wait, limit = max(((each.wait(sent, weight, now), each) for each in self._limits), key=lambda pair: pair[0])
             if wait > 0:
@@ -91,7 +94,10 @@ class RateLimiter:
             # Requests that every limit counts alike share an entry, so that thousands of them keep the file small.
             if sent and all(each.resets and each.counts(sent[-1][0], now) for each in self._limits):
                 weight += sent.pop()[1]
-            write_atomically(self._path, _FILE.dump_json([*sent, (now, weight)]))
+            _unsaved[self._path] = _FILE.dump_json([*sent, (now, weight)])
+            with suppress(OSError):
+                write_atomically(self._path, _unsaved[self._path])
+                del _unsaved[self._path]
             return None
 
     def take(self) -> None:
@@ -112,7 +118,7 @@ class RateLimiter:
 
     def _sent(self, now: float) -> Sent:
         try:
-            stored = _FILE.validate_json(self._path.read_bytes())
+            stored = _FILE.validate_json(_unsaved.get(self._path) or self._path.read_bytes())
         except (FileNotFoundError, ValidationError):
             return []
         # Version 0.1.0 stored bare times, or else a total for each limit's current window, longest first.

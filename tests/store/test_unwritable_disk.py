@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from microcast.core.errors import StoreError
+from microcast.core.rate_limits import Limit, RateLimiter
 from microcast.core.times import DAY, HOUR, floor_hour, utc_now
 from microcast.forecasting.serving import compute_forecast
 from microcast.ingest.model_polls import poll_weather_model
@@ -58,6 +59,13 @@ def test_a_polled_reading_waits_on_a_full_disk(home, disk, licor, time_machine):
         poll_station(home, settings, later)
     with reading(home) as db:
         assert readings_span(db)[1] > later - 11 * MINUTE
+
+
+def test_requests_are_still_counted(home, spoil_disk):
+    limiter = RateLimiter("a service", home.state / "requests.json", [Limit(2, 3600)])
+    assert not limiter.try_take(1, 100)
+    spoil_disk()
+    assert [bool(limiter.try_take(1, now)) for now in (101, 102)] == [False, True]
 
 
 def test_a_forecast_follows_readings_that_cannot_be_stored(home, disk, spoil_disk, measure):
