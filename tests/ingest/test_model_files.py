@@ -44,11 +44,17 @@ def test_a_row_with_a_future_run_is_refused_and_forecasts_go_on(home, configure,
 
 
 def test_any_model_becomes_a_companion(home, settings, take):
-    models = ("ICON-D2", "gfs_seamless", "My [b]WRF", "era5")
-    take("model,available_at,valid_time,temperature_2m", *(f"{model},{TIMES},4" for model in models))
+    models = ("ICON-D2", "gfs_seamless", "My [b]WRF", "era5", "")
+    _, [note] = take("model,available_at,valid_time,temperature_2m", *(f"{model},{TIMES},4" for model in models))
     with reading(home) as db:
         found = stored_companions(db, settings.forecast, Span(utc_now(), utc_now() + DAY))
     assert found == ["gfs_seamless", "my_b_wrf"]
+    assert "1 row without a model" in note
+
+
+def test_a_code_for_no_value_is_missing(take, query):
+    take("available_at,valid_time,temperature_2m,wind_speed_10m,cloud_cover", f"{TIMES},4,-999,9999")
+    assert query("SELECT temperature_2m, wind_speed_10m, cloud_cover FROM model_rows") == [(4, None, None)]
 
 
 def test_units_in_the_headings_are_converted(take, query):

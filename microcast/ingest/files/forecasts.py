@@ -93,11 +93,13 @@ def _read(table: Table, settings: Settings) -> tuple[list[ModelRows], list[str]]
     values = {
         name: _in_metric(table, name, places[name], frame[name].to_numpy()) for name in MODEL_VARIABLES if name in frame
     }
+    # Codes for "no value", such as -999 and 9999, lie beyond anything real.
+    values = {name: np.where((column > -99) & (column < 9999), column, np.nan) for name, column in values.items()}
     rows = ModelRows("", times["run_time"], times["available_at"], Series(times["valid_time"], values))
-    usable, notes = _usable(rows)
+    models = _models(frame, settings)
+    usable, notes = _usable(rows, models)
     if not usable.any():
         raise MicrocastError(f"It has no row that can be used. {' '.join(notes)}", "Check those columns.")
-    models = _models(frame, settings)
     names = models.filter(usable).unique(maintain_order=True)
     if len(names) > MOST_MODELS:
         raise MicrocastError(f"It names {len(names):,} models, and {MOST_MODELS} is the most.", "Check that column.")
@@ -111,9 +113,10 @@ def _name(heading: str) -> str:
 
 def _models(frame: pl.DataFrame, settings: Settings) -> pl.Series:
     """An id is one plain word, since it is listed in the config and beside each forecast."""
-    written = frame["model"] if "model" in frame else pl.Series(values=[None] * len(frame), dtype=pl.String)
-    ids = written.str.to_lowercase().str.replace_all(r"[^\w.]+", "_").str.slice(0, 60)
-    return ids.fill_null(settings.forecast.model)
+    if "model" not in frame or frame["model"].is_null().all():
+        return pl.repeat(settings.forecast.model, len(frame), eager=True)
+    ids = frame["model"].fill_null("").str.to_lowercase().str.replace_all(r"[^\w.]+", "_")
+    return ids.str.strip_chars("_").str.slice(0, 60)
 
 
 def _in_metric(table: Table, name: str, place: int, values: Floats) -> Floats:
@@ -128,10 +131,11 @@ def _in_metric(table: Table, name: str, place: int, values: Floats) -> Floats:
     return values * factors[0] + factors[1]
 
 
-def _usable(rows: ModelRows) -> tuple[Mask, list[str]]:
+def _usable(rows: ModelRows, models: pl.Series) -> tuple[Mask, list[str]]:
     valid_time = rows.valid.time
     faults = {
         "without a valid_time on a whole hour of UTC": valid_time != valid_time.astype("datetime64[h]"),
+        "without a model": (models == "").to_numpy(),
         "without a temperature_2m that is possible in °C": ~(np.abs(rows.valid["temperature_2m"]) < 100),
         "whose run_time lies in the future": rows.run_time > to_stamp(utc_now()),
         "whose run_time is after its available_at": rows.run_time > rows.available_at,
