@@ -6,6 +6,7 @@ import socket
 import statistics
 import tempfile
 import time
+from contextlib import ExitStack
 from datetime import timedelta
 from pathlib import Path
 from wsgiref.types import StartResponse, WSGIEnvironment
@@ -54,13 +55,14 @@ def read_licor(home: Home, readings: int) -> str:
         return f"{time.perf_counter() - began:.2f} s for {found:,} readings"
 
 
-def acknowledge(home: Home) -> str:
-    listen, seconds = f"127.0.0.1:{free_port()}", []
-    with push.serve(
-        home, parse_settings({"site": SITE, "station": {"source": "push", "listen": listen, "passkey": "K"}})
-    ):
+def acknowledge(home: Home, idle_connections: int = 0) -> str:
+    port, seconds = free_port(), []
+    station = {"source": "push", "listen": f"127.0.0.1:{port}", "passkey": "K"}
+    with push.serve(home, parse_settings({"site": SITE, "station": station})), ExitStack() as idle:
+        for _ in range(idle_connections):
+            idle.enter_context(socket.create_connection(("127.0.0.1", port)))
         for _ in range(100):
-            reply = requests.post(f"http://{listen}/data/report/", {"PASSKEY": "K", "tempf": 50}, timeout=30)
+            reply = requests.post(f"http://127.0.0.1:{port}/data/report/", {"PASSKEY": "K", "tempf": 50}, timeout=30)
             reply.raise_for_status()
             seconds.append(reply.elapsed.total_seconds())
     return f"{statistics.median(seconds) * 1000:.1f} ms"
@@ -85,6 +87,7 @@ def main() -> None:
         rows: list[tuple[str, object]] = [
             ("`init --yes`", microcast(folder / "init", "init", *options, "--model=icon_d2", "--yes")),
             ("Acknowledge an upload, median", acknowledge(Home.at(folder / "push"))),
+            ("The same beside 200 idle connections", acknowledge(Home.at(folder / "push"), 200)),
         ]
         for size in (most // 10, most):
             rows.append(("Read a LI-COR reply", read_licor(Home.at(folder / "licor"), size)))

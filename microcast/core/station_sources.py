@@ -82,7 +82,7 @@ SOURCES = {
     "push": StationSource(
         "Uploads straight from the console",
         needs={"passkey": "MAC address, PASSKEY or upload password", "listen": "Address to listen on"},
-        where="For Ecowitt and Ambient consoles, and any other that can send Wunderground uploads to a custom server.",
+        where="For Ecowitt, Ambient and Bresser (WSLink) consoles, and any that can send Wunderground uploads.",
     ),
     "none": StationSource("No station: imported files only"),
 }

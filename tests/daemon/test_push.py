@@ -176,6 +176,15 @@ def test_a_live_upload_takes_its_time_of_arrival(url, home, clock, error):
     assert "this computer's clock" in doctor(home)
 
 
+def test_a_console_that_keeps_time_is_believed_when_this_computers_clock_jumps(url, home, clock):
+    dates = [utc_now(), utc_now() + MINUTE / 2]
+    assert post(url, upload(dates[0])) == 200
+    clock.shift(6 * HOUR)
+    assert post(url, upload(dates[1])) == 200
+    assert list(stored(home).time) == list(map(to_stamp, dates))
+    assert "this computer's that jumped" in doctor(home)
+
+
 def test_an_unreadable_date_costs_no_reading(url, home):
     assert post(url, upload(utc_now(), dateutc="yesterday")) == 200
     assert list(stored(home).time) == [to_stamp(utc_now())]

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
+from time import monotonic
 
 from microcast.core.readings.quality import CLOCK_TOLERANCE
 from microcast.core.times import iso
@@ -15,6 +16,8 @@ BURST = timedelta(seconds=5)
 class UploadClock:
     def __init__(self) -> None:
         self._previous: tuple[Mapping[str, str], datetime] | None = None
+        self._agreed: tuple[datetime, float] | None = None
+        """The last date on which both clocks agreed, and the `monotonic` time then."""
 
     def place(self, fields: Mapping[str, str], now: datetime) -> tuple[datetime | None, Fault | None]:
         """The reading's time, or None if it is no new reading, and what is wrong with the console's date."""
@@ -28,9 +31,20 @@ class UploadClock:
             return now, None
         # A program such as WeeWX sends what it has missed in a burst, and each of those readings has its right date.
         is_backlog = earlier_dated and now - earlier_at <= BURST and dated - earlier_dated >= timedelta(minutes=1)
+        is_off = abs(dated - now) > CLOCK_TOLERANCE.item()
+        if not is_off:
+            self._agreed = dated, monotonic()
+        elif self._has_kept_time(dated):
+            return dated, _clocks_differ(dated, now, "the console's time, since it is this computer's that jumped")
         if dated <= now and (is_backlog or now - dated <= LONGEST_DELAY):
             return dated, None
-        return now, _wrong_clock(dated, now) if abs(dated - now) > CLOCK_TOLERANCE.item() else None
+        return now, _clocks_differ(dated, now, "this computer's time") if is_off else None
+
+    def _has_kept_time(self, dated: datetime) -> bool:
+        if self._agreed is None:
+            return False
+        date, ticks = self._agreed
+        return abs(dated - date - timedelta(seconds=monotonic() - ticks)) <= LONGEST_DELAY
 
 
 def _date_of(fields: Mapping[str, str]) -> datetime | None:
@@ -40,12 +54,11 @@ def _date_of(fields: Mapping[str, str]) -> datetime | None:
         return None
 
 
-def _wrong_clock(dated: datetime, now: datetime) -> Fault:
+def _clocks_differ(dated: datetime, now: datetime, used: str) -> Fault:
     return Fault(
         "clock",
-        f"The console dated an upload {iso(dated)}, when this computer's clock said {iso(now)}. "
-        "Readings are stored under this computer's time.",
-        "If that is the right time in UTC, nothing is lost. If not, correct this computer's clock.",
+        f"The console dated an upload {iso(dated)}, when this computer's clock said {iso(now)}. Readings take {used}.",
+        "If the second is the right time in UTC, nothing is lost. If not, correct this computer's clock.",
         is_loss=False,
     )
 
