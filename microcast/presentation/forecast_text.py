@@ -18,7 +18,7 @@ from microcast.core.times import HOUR
 from microcast.core.weather_models import listed
 from microcast.presentation.charts.palette import TERMINAL, Palette
 from microcast.presentation.formatting import Clock, Units, ago
-from microcast.presentation.tonight import Period, Risk, periods, tonight
+from microcast.presentation.tonight import Period, Risk, Tonight, periods, tonight
 
 RUN_OLD_AFTER = 12 * HOUR
 """The slowest weather models publish every six hours, so by this age a run has been missed."""
@@ -77,6 +77,13 @@ def forecast_warnings(forecast: Forecast, settings: Settings, now: datetime, *, 
     return [f"{fault} Run `microcast {command}`." if remedies else fault for fault, command in found]
 
 
+def answer_tone(answer: Tonight, forecast: Forecast, now: datetime) -> str:
+    """The name of the answer's colour. One that is old, or ends before dawn, must not look like an all-clear."""
+    is_doubtful = not answer.night or answer.night.until or forecast_is_old(forecast.issued_at, now)
+    tone = RISK_TONES[answer.risk]
+    return "warning" if is_doubtful and tone == "good" else tone
+
+
 def forecast_credit(forecast: Forecast, settings: Settings) -> str:
     return settings.credit_for([forecast.weather_model, *forecast.companions])
 
@@ -124,7 +131,7 @@ def hour_notes(columns: Sequence[Column]) -> list[str]:
     return [LIKELY_RANGE, *[UNCORRECTED] * any(column.heading.endswith("*") for column in columns)]
 
 
-def period_columns(found: Sequence[Period], model: str, settings: Settings) -> list[Column]:
+def _period_columns(found: Sequence[Period], model: str, settings: Settings) -> list[Column]:
     """The temperature's three columns, when it is expected, and the chance of frost or heat."""
     clock, threshold = Clock.of(settings), Units.of(settings).threshold
 
@@ -139,7 +146,7 @@ def period_columns(found: Sequence[Period], model: str, settings: Settings) -> l
     ]
 
 
-def period_name(period: Period, settings: Settings) -> str:
+def _period_name(period: Period, settings: Settings) -> str:
     until = f" until {Clock.of(settings).time(period.until)}" if period.until else ""
     return f"{period.name}, {period.kind}{until}"
 
@@ -173,11 +180,11 @@ def forecast_table(
 
 
 def _periods_table(found: Sequence[Period], model: str, settings: Settings) -> Table:
-    columns = [column for column in period_columns(found, model, settings) if any(column.cells)]
+    columns = [column for column in _period_columns(found, model, settings) if any(column.cells)]
     table = _table(columns[0].unit, columns, TERMINAL, 1)
     table.columns[0].no_wrap = False
     for row, period in enumerate(found):
-        table.add_row(period_name(period, settings), *(column.cells[row] for column in columns))
+        table.add_row(_period_name(period, settings), *(column.cells[row] for column in columns))
     return table
 
 
@@ -208,7 +215,7 @@ class _Prose:
 def render_answer(forecast: Forecast, settings: Settings, now: datetime) -> Group:
     """Tonight and the day after it, and any reason to doubt them."""
     answer = tonight(forecast, settings, now)
-    colour = getattr(TERMINAL, RISK_TONES[answer.risk]) if answer.night else ""
+    colour = getattr(TERMINAL, answer_tone(answer, forecast, now))
     return Group(
         _Prose(f"{answer.night_sentence}.", f"bold {colour}"),
         *([_Prose(f"{answer.day_sentence}.")] if answer.day else []),

@@ -1,0 +1,64 @@
+"""The page for a phone: one HTML file with tonight, the readings, 48 hours and the week's verdict.
+
+Owners publish it, so it names no coordinates, paths or commands.
+"""
+
+from datetime import datetime
+from typing import Any
+
+from microcast.config import Settings
+from microcast.core.forecast import Forecast
+from microcast.core.staleness import FORECAST_OLD_AFTER
+from microcast.core.text import DASH, unbroken
+from microcast.core.times import DAY, iso
+from microcast.core.variables import HORIZON
+from microcast.presentation import forecast_text, score_text
+from microcast.presentation.formatting import ago
+from microcast.presentation.report.html import render_template
+from microcast.presentation.tonight import describe, periods, tonight
+from microcast.presentation.views.context import ViewContext
+from microcast.presentation.views.now import load_now
+
+REFRESH_SECONDS = 300
+
+
+def render_today(context: ViewContext) -> str:
+    settings, now, view = context.settings, context.now, load_now(context)
+    forecast = view.coming.forecast
+    return render_template(
+        "today.html.jinja",
+        settings=settings,
+        now=now,
+        units=context.units,
+        clock=context.clock,
+        view=view,
+        gauges=[gauge for gauge in view.gauges if gauge.value != DASH],
+        is_live=view.read_at is not None and now - view.read_at <= view.live_for,
+        is_last_week=now - view.week_end < DAY,
+        forecast=forecast and _forecast(forecast, settings, now),
+        plot=view.coming.plot(HORIZON, "temperature"),
+        credit=forecast_text.forecast_credit(forecast, settings) if forecast else settings.credit,
+        refresh_seconds=REFRESH_SECONDS,
+        wording=score_text,
+        unbroken=unbroken,
+        ago=ago,
+        iso=iso,
+    )
+
+
+def _forecast(forecast: Forecast, settings: Settings, now: datetime) -> dict[str, Any]:
+    answer, hours = tonight(forecast, settings, now), forecast_text.coming_hours(forecast, now)
+    others = [each for each in periods(forecast, settings, now) if each not in (answer.night, answer.day)]
+    columns = forecast_text.hour_columns(hours, forecast.weather_model, settings)
+    return {
+        "issued_at": forecast.issued_at,
+        "old_at": forecast.issued_at + FORECAST_OLD_AFTER,
+        "model": settings.label_of(forecast.weather_model),
+        "answer": answer,
+        "tone": forecast_text.answer_tone(answer, forecast, now),
+        "warnings": forecast_text.forecast_warnings(forecast, settings, now, remedies=False),
+        "others": [describe(each, settings, now) for each in others],
+        "times": [hour.valid_time for hour in hours],
+        "columns": columns,
+        "notes": forecast_text.hour_notes(columns),
+    }
