@@ -166,13 +166,16 @@ def test_it_ends_with_warnings_that_have_been_tested(init, home, server):
         messages.append(json.loads(request.data))
         return {} if len(messages) > 1 else Response(status=503)
 
-    alerts = ["100", "36, 32 28", "ntfy", server.url, "", "Send it again", "y", "95"]
+    alerts = ["100", "36, 32 28", "ntfy", server.url, "", "Send it again", "y", "95", "y"]
     options = [*FILES, "--timezone=America/Chicago"]
     result = init("Orchard", "y", *alerts, "n", "Anyone", "y", options=options, notifier=ntfy)
-    assert all(text in result.output for text in ("at which plants freeze, in °F", "status 503", ":8642/today"))
+    assert all(
+        text in result.output for text in ("at which plants freeze, in °F", "status 503", "at 4 pm", ":8642/today")
+    )
     settings = load_settings(home)
     assert (settings.alerts.frost_thresholds, settings.alerts.heat_above_celsius) == ((2.22, 0, -2.22), 35)
     assert (settings.api.enabled, settings.api.host, init.commands) == (True, "0.0.0.0", [("daemon", "install")])
+    assert settings.alerts.daily_message
     assert messages[-1]["title"] == "Test from microcast at Orchard"
     assert messages[-1]["topic"] in result.output
     assert [receipt.failure for receipt in send_test_message(settings.alerts.urls, "")] == [""]

@@ -30,7 +30,10 @@ class Browser:
 
     def call(self, method, **params):
         number = next(self._ids)
-        os.write(self._process.stdin.fileno(), json.dumps({"id": number, "method": method, "params": params} | self._session).encode() + b"\0")
+        os.write(
+            self._process.stdin.fileno(),
+            json.dumps({"id": number, "method": method, "params": params} | self._session).encode() + b"\0",
+        )
         while (message := self._receive()).get("id") != number:
             pass
         return message["result"]

@@ -11,7 +11,7 @@ from microcast.config.alerts import AlertsSettings
 from microcast.core.units import to_metric
 from microcast.operations.delivery import send_test_message
 from microcast.operations.setup.prompts import Table, ask, choose, confirm, say
-from microcast.presentation.formatting import Units
+from microcast.presentation.formatting import Clock, Units
 
 _TEMPERATURE = re.compile(r"([-+]?\d+(?:\.\d+)?) ?°?([CF]?)", re.IGNORECASE)
 
@@ -37,6 +37,8 @@ def ask_alerts(settings: Settings) -> Table:
         [table["heat_above_celsius"]] = ask_temperatures(
             "Heat is above", "heat_above_celsius", (alerts.heat_above_celsius,)
         )
+        hour = Clock.of(settings).hour(alerts.daily_hour)
+        table["daily_message"] = confirm(f"Also send tonight's low every day at {hour}?", alerts.daily_message)
     return table
 
 
