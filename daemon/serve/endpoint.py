@@ -25,6 +25,7 @@ from .summary import PATIENCE_SECONDS, summarise
 
 CACHE_SECONDS = 5.0
 """However often clients ask, the database is opened no more often than this."""
+_HTML = "text/html; charset=utf-8"
 
 
 def _forecast(home: Home, settings: Settings, now: datetime) -> dict[str, Any]:
@@ -47,7 +48,7 @@ def _json(content: dict[str, Any], status: HTTPStatus = HTTPStatus.OK) -> _Reply
 
 def _today(home: Home, settings: Settings, now: datetime) -> _Reply:
     page = render_today(ViewContext(home, settings, now, PATIENCE_SECONDS))
-    return _Reply(HTTPStatus.OK, "text/html; charset=utf-8", page.encode())
+    return _Reply(HTTPStatus.OK, _HTML, page.encode())
 
 
 _PAGES: dict[str, Callable[[Home, Settings, datetime], _Reply]] = {
@@ -60,8 +61,8 @@ _PAGES: dict[str, Callable[[Home, Settings, datetime], _Reply]] = {
 def _unavailable(path: str, cause: str) -> _Reply:
     if path != "/today":
         return _json({"error": cause}, HTTPStatus.SERVICE_UNAVAILABLE)
-    page = f'<!doctype html><meta name="viewport" content="width=device-width"><meta http-equiv="refresh" content="15">{cause}'
-    return _Reply(HTTPStatus.SERVICE_UNAVAILABLE, "text/html; charset=utf-8", page.encode())
+    head = '<!doctype html><meta name="viewport" content="width=device-width"><meta http-equiv="refresh" content="15">'
+    return _Reply(HTTPStatus.SERVICE_UNAVAILABLE, _HTML, (head + cause).encode())
 
 
 def serve_json(home: Home, settings: Settings, now: Callable[[], datetime]) -> AbstractContextManager[None]:

@@ -29,19 +29,17 @@ class Browser:
         self.call("Emulation.setDeviceMetricsOverride", width=PHONE_WIDTH, height=740, deviceScaleFactor=2, mobile=True)
 
     def call(self, method, **params):
-        number = next(self._ids)
-        os.write(
-            self._process.stdin.fileno(),
-            json.dumps({"id": number, "method": method, "params": params} | self._session).encode() + b"\0",
-        )
-        while (message := self._receive()).get("id") != number:
+        request = {"id": next(self._ids), "method": method, "params": params} | self._session
+        os.write(self._process.stdin.fileno(), json.dumps(request).encode() + b"\0")
+        while (message := self._receive()).get("id") != request["id"]:
             pass
         return message["result"]
 
     def _receive(self):
         while b"\0" not in self._unread:
             assert select.select([self._process.stdout], [], [], 60)[0], "Chromium does not answer"
-            assert (more := os.read(self._process.stdout.fileno(), 1 << 20)), "Chromium has ended"
+            more = os.read(self._process.stdout.fileno(), 1 << 20)
+            assert more, "Chromium has ended"
             self._unread += more
         text, _, self._unread = self._unread.partition(b"\0")
         if "method" in (message := json.loads(text)):
