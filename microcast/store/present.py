@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import datetime, tzinfo
 
 from microcast.core.forecast import Extreme, ExtremeKind, Forecast, period_of
-from microcast.core.times import Span, to_stored
+from microcast.core.times import DAY, Span, to_stored
 from microcast.store.database import Connection
 from microcast.store.forecasts import latest_forecast
 
@@ -39,3 +39,20 @@ def measured_extreme(db: Connection, kind: ExtremeKind, span: Span) -> float | N
         [to_stored(span.start), to_stored(span.end)],
     ).fetchall()
     return None if found is None else round(float(found), 2)
+
+
+def sea_level_offset(db: Connection, model: str, pressure: float, now: datetime) -> float:
+    """The hPa that bring a station's present `pressure` to sea level.
+
+    Sources do not say which of the two they send, so it is taken to be the one that the weather model has nearer to it.
+    """
+    found = db.execute(
+        """
+        SELECT surface_pressure, pressure_msl FROM model_rows
+        WHERE model = ? AND valid_time BETWEEN ? AND ? AND isfinite(surface_pressure + pressure_msl)
+        ORDER BY valid_time DESC, available_at DESC LIMIT 1
+        """,
+        [model, to_stored(now - DAY), to_stored(now)],
+    ).fetchall()
+    surface, sea_level = found[0] if found else (0.0, 0.0)
+    return sea_level - surface if abs(pressure - surface) < abs(pressure - sea_level) else 0.0
