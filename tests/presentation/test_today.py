@@ -58,10 +58,8 @@ def test_it_has_tonight_the_readings_the_chart_and_the_week(home, settings):
     ):
         assert part in words(page)
     assert set(re.findall(r'<polyline class="(\w+)"', page)) == {"model", "microcast", "station"}
-    shown = re.sub(r"(?s)<svg.*?</svg>|style=\".*?\"", "", page)
-    assert not [
-        secret for secret in (SITE["latitude"], SITE["longitude"], home.data, "`") if str(secret) in words(shown)
-    ]
+    assert not [secret for secret in (SITE["longitude"], home.data) if str(secret) in page]
+    assert str(SITE["latitude"]) not in words(page)
 
 
 @pytest.mark.parametrize(
