@@ -18,7 +18,7 @@ from microcast.core.times import HOUR
 from microcast.core.weather_models import listed
 from microcast.presentation.charts.palette import TERMINAL, Palette
 from microcast.presentation.formatting import Clock, Units, ago
-from microcast.presentation.tonight import Period, Risk, Tonight, periods, tonight
+from microcast.presentation.tonight import Period, Risk, Tonight, periods, title, tonight
 
 RUN_OLD_AFTER = 12 * HOUR
 """The slowest weather models publish every six hours, so by this age a run has been missed."""
@@ -146,11 +146,6 @@ def _period_columns(found: Sequence[Period], model: str, settings: Settings) -> 
     ]
 
 
-def _period_name(period: Period, settings: Settings) -> str:
-    until = f" until {Clock.of(settings).time(period.until)}" if period.until else ""
-    return f"{period.name}, {period.kind}{until}"
-
-
 def _table(corner: str, columns: Sequence[Column], palette: Palette, gap: int = 2) -> Table:
     table = Table(box=None, pad_edge=False, padding=(0, 0, 0, gap))
     table.add_column(corner, no_wrap=True)
@@ -184,7 +179,7 @@ def _periods_table(found: Sequence[Period], model: str, settings: Settings) -> T
     table = _table(columns[0].unit, columns, TERMINAL, 1)
     table.columns[0].no_wrap = False
     for row, period in enumerate(found):
-        table.add_row(_period_name(period, settings), *(column.cells[row] for column in columns))
+        table.add_row(f"{title(period, settings)}, {period.kind}", *(column.cells[row] for column in columns))
     return table
 
 

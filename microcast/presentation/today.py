@@ -13,9 +13,17 @@ from microcast.core.text import DASH, unbroken
 from microcast.core.times import DAY, iso
 from microcast.core.variables import HORIZON
 from microcast.presentation import forecast_text, score_text
-from microcast.presentation.formatting import ago
+from microcast.presentation.formatting import Units
 from microcast.presentation.report.html import render_template
-from microcast.presentation.tonight import describe, periods, tonight
+from microcast.presentation.tonight import (
+    Period,
+    describe,
+    describe_chances,
+    describe_time_and_range,
+    periods,
+    title,
+    tonight,
+)
 from microcast.presentation.views.context import ViewContext
 from microcast.presentation.views.now import load_now
 
@@ -41,7 +49,6 @@ def render_today(context: ViewContext) -> str:
         refresh_seconds=REFRESH_SECONDS,
         wording=score_text,
         unbroken=unbroken,
-        ago=ago,
         iso=iso,
     )
 
@@ -55,6 +62,7 @@ def _forecast(forecast: Forecast, settings: Settings, now: datetime) -> dict[str
         "old_at": forecast.issued_at + FORECAST_OLD_AFTER,
         "model": settings.label_of(forecast.weather_model),
         "answer": answer,
+        "night_lines": answer.night and _lines(answer.night, settings, now),
         "tone": forecast_text.answer_tone(answer, forecast, now),
         "warnings": forecast_text.forecast_warnings(forecast, settings, now, remedies=False),
         "others": [describe(each, settings, now) for each in others],
@@ -62,3 +70,9 @@ def _forecast(forecast: Forecast, settings: Settings, now: datetime) -> dict[str
         "columns": columns,
         "notes": forecast_text.hour_notes(columns),
     }
+
+
+def _lines(night: Period, settings: Settings, now: datetime) -> list[str]:
+    """The night's sentence in three parts, so that the low can be large."""
+    low = f"{title(night, settings)}: low {Units.of(settings).temperature(night.estimate.value)}"
+    return [low, describe_time_and_range(night, settings, now), describe_chances(night, settings, now)]

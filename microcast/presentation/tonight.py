@@ -191,20 +191,28 @@ def _name(kind: ExtremeKind, on: date, is_measured: bool, settings: Settings, no
 
 def describe(period: Period, settings: Settings, now: datetime) -> str:
     """Such as "Tonight: low -2.4 °C around 06:00 (likely -3.5 to -1.2), 91 % chance below 0 °C, from about 01:00"."""
-    until = f" until {Clock.of(settings).time(period.until)}" if period.until else ""
     parts = (describe_value(period, settings, now), describe_chances(period, settings, now))
-    return f"{period.name}{until}: {', '.join(filter(None, parts))}"
+    return f"{title(period, settings)}: {', '.join(filter(None, parts))}"
+
+
+def title(period: Period, settings: Settings) -> str:
+    """Its name, and where the forecast ends if that is too early."""
+    return f"{period.name} until {Clock.of(settings).time(period.until)}" if period.until else period.name
 
 
 def describe_value(period: Period, settings: Settings, now: datetime) -> str:
+    value = Units.of(settings).temperature(period.estimate.value)
+    return f"{period.kind} {value} {describe_time_and_range(period, settings, now)}"
+
+
+def describe_time_and_range(period: Period, settings: Settings, now: datetime) -> str:
     units, estimate = Units.of(settings), period.estimate
-    value = f"{period.kind} {units.temperature(estimate.value)}"
     low, middle, high = (units.number("temperature", each) for each in (estimate.low, estimate.value, estimate.high))
     if period.time is None:
         further, verb = (low, "fall") if period.kind == "low" else (high, "rise")
-        return f"{value} measured so far" + (f" (may still {verb} to {further})" if further != middle else "")
+        return "measured so far" + (f" (may still {verb} to {further})" if further != middle else "")
     around = f"around {Clock.of(settings).time(period.time)}"
-    return f"{value} {'was expected ' if period.time < now else ''}{around} (likely {low} to {high})"
+    return f"{'was expected ' if period.time < now else ''}{around} (likely {low} to {high})"
 
 
 def describe_chances(period: Period, settings: Settings, now: datetime) -> str:

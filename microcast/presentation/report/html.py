@@ -1,6 +1,8 @@
 """The report as one HTML file that needs nothing else: no script, font or image is fetched."""
 
 import math
+from functools import cache
+from typing import TYPE_CHECKING
 
 from microcast.presentation import score_text, track_record
 from microcast.presentation.charts.plot import Plot, value_ticks
@@ -11,22 +13,30 @@ from microcast.presentation.seasons_text import SeasonsText
 from microcast.presentation.views.microclimate import hour_headings, wind_headings
 from microcast.scoring.totals import largest
 
+if TYPE_CHECKING:
+    import jinja2
+
 _MOST_DAYS_BY_THE_HOUR = 15
 _LEAST_NIGHTS_PLOTTED = 10
 
 
 def render_template(name: str, **values: object) -> str:
     """One of the templates, which may use the charts' macros."""
+    return _templates().get_template(name).render(values, value_ticks=value_ticks, isfinite=math.isfinite)
+
+
+@cache
+def _templates() -> "jinja2.Environment":
+    """It is kept, since compiling a template takes longer than filling it."""
     import jinja2  # The other formats start sooner without it.
 
-    templates = jinja2.Environment(
+    return jinja2.Environment(
         loader=jinja2.PackageLoader("microcast.presentation.report"),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    return templates.get_template(name).render(values, value_ticks=value_ticks, isfinite=math.isfinite)
 
 
 def render_html(report: Report) -> str:
