@@ -16,7 +16,7 @@ from microcast.core.errors import NotEnoughDataError, StoreError
 from microcast.core.home import Home
 from microcast.core.http_server import serving
 from microcast.presentation.forecast_json import forecast_json
-from microcast.presentation.today import render_today
+from microcast.presentation.today import compile_today, render_today
 from microcast.presentation.views.context import ViewContext
 from microcast.store.database import reading
 from microcast.store.present import current_forecast
@@ -66,6 +66,7 @@ def _unavailable(path: str, cause: str) -> _Reply:
 
 
 def serve_json(home: Home, settings: Settings, now: Callable[[], datetime]) -> AbstractContextManager[None]:
+    compile_today()
     one_at_a_time = threading.Lock()
 
     @lru_cache(maxsize=len(_PAGES))

@@ -23,7 +23,7 @@ from microcast.presentation.tonight import Period, Risk, Tonight, periods, title
 RUN_OLD_AFTER = 12 * HOUR
 """The slowest weather models publish every six hours, so by this age a run has been missed."""
 
-RISK_TONES: dict[Risk, str] = {
+_RISK_TONES: dict[Risk, str] = {
     "none": "good",
     "slight": "good",
     "possible": "warning",
@@ -57,10 +57,6 @@ def thinned(hours: Sequence[ForecastHour], most: int) -> list[ForecastHour]:
     return [hour for hour in hours if hour not in spare[: max(len(hours) - most, 0)]]
 
 
-def forecast_sentence(forecast: Forecast, settings: Settings, now: datetime) -> str:
-    return tonight(forecast, settings, now).sentence
-
-
 def forecast_warnings(forecast: Forecast, settings: Settings, now: datetime, *, remedies: bool = True) -> list[str]:
     """Why this forecast deserves less trust than usual. A page that others read does without the `remedies`."""
     found = []
@@ -80,7 +76,7 @@ def forecast_warnings(forecast: Forecast, settings: Settings, now: datetime, *, 
 def answer_tone(answer: Tonight, forecast: Forecast, now: datetime) -> str:
     """The name of the answer's colour. One that is old, or ends before dawn, must not look like an all-clear."""
     is_doubtful = not answer.night or answer.night.until or forecast_is_old(forecast.issued_at, now)
-    tone = RISK_TONES[answer.risk]
+    tone = _RISK_TONES[answer.risk]
     return "warning" if is_doubtful and tone == "good" else tone
 
 

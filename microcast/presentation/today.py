@@ -3,8 +3,11 @@
 Owners publish it, so it names no coordinates, paths or commands.
 """
 
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
+
+import numpy as np
 
 from microcast.config import Settings
 from microcast.core.forecast import Forecast
@@ -14,7 +17,7 @@ from microcast.core.times import DAY, iso
 from microcast.core.variables import HORIZON
 from microcast.presentation import forecast_text, score_text
 from microcast.presentation.formatting import Units
-from microcast.presentation.report.html import render_template
+from microcast.presentation.report.html import render_template, templates
 from microcast.presentation.tonight import (
     Period,
     describe,
@@ -28,11 +31,21 @@ from microcast.presentation.views.context import ViewContext
 from microcast.presentation.views.now import load_now
 
 REFRESH_SECONDS = 300
+_MOST_READINGS_DRAWN = 150
+"""The chart gives the past 12 hours fewer pixels than this."""
+
+
+def compile_today() -> None:
+    """A server does this as it starts, since it would double the time of the first request."""
+    for name in ("today.html.jinja", "today.css", "today.js", "charts.html.jinja", "report.css"):
+        templates().get_template(name)
 
 
 def render_today(context: ViewContext) -> str:
     settings, now, view = context.settings, context.now, load_now(context)
-    forecast = view.coming.forecast
+    forecast, readings = view.coming.forecast, view.coming.readings
+    measured = np.flatnonzero(np.isfinite(readings["temperature"]))
+    drawn = readings.take(measured[:: -(1 + len(measured) // _MOST_READINGS_DRAWN)][::-1])
     return render_template(
         "today.html.jinja",
         settings=settings,
@@ -44,7 +57,7 @@ def render_today(context: ViewContext) -> str:
         is_live=view.read_at is not None and now - view.read_at <= view.live_for,
         is_last_week=now - view.week_end < DAY,
         forecast=forecast and _forecast(forecast, settings, now),
-        plot=view.coming.plot(HORIZON, "temperature"),
+        plot=replace(view.coming, readings=drawn).plot(HORIZON, "temperature"),
         credit=forecast_text.forecast_credit(forecast, settings) if forecast else settings.credit,
         refresh_seconds=REFRESH_SECONDS,
         wording=score_text,

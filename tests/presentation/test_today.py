@@ -6,9 +6,11 @@ import re
 from contextlib import contextmanager
 from datetime import timedelta
 
+import numpy as np
 import pytest
 import requests
 
+from microcast.core.series import ModelRows, Series, to_stamp
 from microcast.core.times import HOUR, floor_hour, utc_now
 from microcast.daemon.integrations import Integrations
 from microcast.daemon.serve import endpoint
@@ -16,6 +18,8 @@ from microcast.presentation.today import render_today
 from microcast.presentation.views.context import ViewContext
 from microcast.store.database import writing
 from microcast.store.forecasts import add_forecasts
+from microcast.store.model_rows import add_model_rows
+from microcast.store.readings import add_readings
 from tests.conftest import SITE
 from tests.support.browser import CHROMIUM, PHONE_WIDTH, phone
 from tests.support.forecasts import AFTERNOON, as_first_release, daily_cycle, make_forecast
@@ -78,6 +82,18 @@ def test_only_a_fresh_forecast_of_a_whole_mild_night_is_green(home, settings, fo
     assert f'id="tonight" class="verdict {tone}"' in page
     assert text in words(page)
     assert "`" not in words(page)
+
+
+@pytest.mark.parametrize(
+    ("setting", "sent", "shown"), [("sea-level", 961, 996), ("sea-level", 997, 997), ("as-sent", 961, 961)]
+)
+def test_pressure_is_brought_to_sea_level_only_if_it_is_not_there_yet(home, configure, setting, sent, shown):
+    hour, never = np.array([to_stamp(floor_hour(AFTERNOON))]), np.full(1, "NaT", "datetime64[s]")
+    low = {"temperature_2m": np.ones(1), "surface_pressure": np.full(1, 960.0), "pressure_msl": np.full(1, 995.0)}
+    with writing(home) as db:
+        add_model_rows(db, ModelRows("icon_d2", never, never, Series(hour, low)))
+        add_readings(db, Series.from_records([(AFTERNOON, {"temperature": 5, "pressure": sent})]))
+    assert f"Pressure {shown}.0 hPa" in words(page_at(home, configure(display={"pressure": setting})))
 
 
 def test_a_new_home_says_what_is_missing(home, settings):

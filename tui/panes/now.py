@@ -21,7 +21,7 @@ from microcast.core.variables import HORIZON, WINDOW_HOURS
 from microcast.presentation import score_text
 from microcast.presentation.charts.terminal import Chart
 from microcast.presentation.forecast_text import (
-    RISK_TONES,
+    answer_tone,
     coming_hours,
     forecast_credit,
     forecast_table,
@@ -129,10 +129,7 @@ class NowPane(Pane[NowView]):
             )
             choices = [f"{night}\n{day}", f"{night} {day}", f"{night} {brief}"]
             words = next((each for each in choices if wrapped(each, room).count("\n") < 2), choices[-1]).strip()
-        # An old forecast must not look like an all-clear.
-        doubtful = not answer.night or answer.night.until or forecast_is_old(forecast.issued_at, now)
-        tone = RISK_TONES[answer.risk]
-        colour = getattr(palette, "warning" if doubtful and tone == "good" else tone)
+        colour = getattr(palette, answer_tone(answer, forecast, now))
         text = Text(wrapped(words, room))
         text.stylize(f"bold {colour}", 0, len(night))
         banner.styles.background = mix(palette.background, colour, 0.12) if palette.background else None

@@ -22,11 +22,11 @@ _LEAST_NIGHTS_PLOTTED = 10
 
 def render_template(name: str, **values: object) -> str:
     """One of the templates, which may use the charts' macros."""
-    return _templates().get_template(name).render(values, value_ticks=value_ticks, isfinite=math.isfinite)
+    return templates().get_template(name).render(values, value_ticks=value_ticks, isfinite=math.isfinite)
 
 
 @cache
-def _templates() -> "jinja2.Environment":
+def templates() -> "jinja2.Environment":
     """It is kept, since compiling a template takes longer than filling it."""
     import jinja2  # The other formats start sooner without it.
 

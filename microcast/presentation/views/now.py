@@ -17,7 +17,7 @@ from microcast.presentation.report.weekly import WEEK
 from microcast.presentation.views.coming import Coming, load_coming
 from microcast.presentation.views.context import ViewContext
 from microcast.scoring.totals import Totals, choose_scores, load_totals
-from microcast.store.present import current_forecast, measured_extreme
+from microcast.store.present import current_forecast, measured_extreme, sea_level_offset
 from microcast.store.readings import load_hourly, readings_span
 
 HOURS = 24
@@ -109,7 +109,11 @@ def load_now(context: ViewContext) -> NowView:
         lowest, highest = measured_extreme(db, "low", today), measured_extreme(db, "high", today)
         kind, end = choose_scores(db, settings, now - WEEK, now)
         week = load_totals(db, settings, kind, end - WEEK, end)
-    latest = latest_values(readings.take(readings.time <= measured.time[-1]) if len(measured) else readings)
+        latest = latest_values(readings.take(readings.time <= measured.time[-1]) if len(measured) else readings)
+        if settings.display.pressure == "sea-level" and "pressure" in latest:
+            offset = sea_level_offset(db, settings.forecast.model, latest["pressure"], now)
+            latest["pressure"] += offset
+            hourly = Series(hourly.time, {**hourly.values, "pressure": hourly["pressure"] + offset})
     return NowView(
         temperature=latest.get("temperature", math.nan),
         read_at=read_at,
