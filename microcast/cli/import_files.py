@@ -39,11 +39,12 @@ def import_files(
         list[str] | None,
         typer.Option(metavar="VARIABLE=NAME", help="The column to read, by name or number, such as temperature=3."),
     ] = None,
+    as_is: Annotated[bool, typer.Option("--as-is", help="Import values that the checks doubt.")] = False,
 ) -> None:
     """Read station files. The format, the units and the order of day and month are worked out from each file."""
     if undo == bool(files):
         raise MicrocastError("Name the files to import, or give --undo alone.", "Example: microcast import log.csv")
-    options = ImportOptions()
+    options = ImportOptions(as_is=as_is)
     given = {"--date-order": [date_order], "--timezone": [timezone], "--unit": unit, "--column": column}
     for flag, values in given.items():
         for value in filter(None, values or ()):

@@ -10,6 +10,7 @@ import numpy as np
 
 from microcast.config import Settings
 from microcast.config.outlook import OutlookSettings
+from microcast.config.station import StationSettings
 from microcast.core.errors import ConfigError, NotEnoughDataError
 from microcast.core.home import Home
 from microcast.core.series import ONE_HOUR, Series, from_stamp, on_hourly_grid
@@ -126,7 +127,8 @@ def _neighbour_hours(home: Home, settings: Settings, path: Path, record: Record)
         from microcast.ingest.files.run import import_readings
 
         shutil.rmtree(store.data, ignore_errors=True)
-        import_readings(store, settings, [path])
+        # The owner's choice of thermometer says nothing about a neighbour's file.
+        import_readings(store, settings.model_copy(update={"station": StationSettings()}), [path])
         imported.write_text(version, encoding="utf-8")
     with reading(store) as db:
         return load_hourly(db, from_stamp(record.hours.time[0]), from_stamp(record.hours.time[-1]))

@@ -25,6 +25,22 @@ def begin_import(db: Connection, files: str, now: datetime) -> int:
     return int(import_id)
 
 
+def begin_file(db: Connection, import_id: int, path: str, digest: str) -> None:
+    """An interrupted import of the same file becomes part of this one, so that one undo takes back both."""
+    interrupted = db.execute(
+        "SELECT DISTINCT import_id FROM unfinished_imports WHERE import_id != ? AND (path = ? OR digest = ?)",
+        [import_id, path, digest],
+    ).fetchall()
+    for (earlier,) in interrupted:
+        for table in ("imported_values", "stray_readings", "unfinished_imports"):
+            db.execute(f"UPDATE {table} SET import_id = ? WHERE import_id = ?", [import_id, earlier])
+    db.execute("INSERT INTO unfinished_imports VALUES (?, ?, ?)", [import_id, path, digest])
+
+
+def finish_import(db: Connection, import_id: int) -> None:
+    db.execute("DELETE FROM unfinished_imports WHERE import_id = ?", [import_id])
+
+
 def latest_import(db: Connection) -> Import | None:
     """The latest that changed anything and has not been undone."""
     row = db.execute("""

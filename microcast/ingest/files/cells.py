@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 import polars as pl
 
-_NUMBER = re.compile(r"([+-]?[.,]?\d(?:[\d.,]|[ '’](?=\d{3}))*(?:[eE][+-]?\d+)?) ?([^\d\s:/-]\D{0,8}[23]?)?")
+_NUMBER = re.compile(r"([+-]?[.,]?\d(?:[\d.,]|[ '’](?=\d{3}))*(?:[eE][+-]?\d+)?) ?([^\d\s:/)-]\D{0,8}[23]?)?")
 _NEGATIVE = re.compile(r"^[−–]|^\(([\d.,]+)\)$|^([\d.,]+)-$")
 # 1.024 is a thousand in Vienna and one in London.
 _EITHER = r"^[1-9][.,]\d{3}$"

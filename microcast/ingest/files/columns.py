@@ -1,44 +1,43 @@
-"""Which columns hold which variable, and in which unit: from their names, their cells or their values."""
+"""Which columns hold which variable."""
 
 import re
-from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 import polars as pl
 
 from microcast.core.errors import MicrocastError
 from microcast.core.series import Floats
-from microcast.core.units import conversion
+from microcast.core.thermometers import OUTDOOR
+from microcast.core.units import conversion, to_metric
 from microcast.core.variables import STATION_VARIABLES
 from microcast.ingest.files.cells import parse_numbers, split_number
+from microcast.ingest.files.column_units import written_unit
 from microcast.ingest.files.declaration import Format
-from microcast.ingest.files.layout import Column
-from microcast.ingest.files.options import AmbiguousError
+from microcast.ingest.files.header import Column
+from microcast.ingest.files.plausibility import percentile
 from microcast.ingest.files.table import Table
-from microcast.ingest.files.vocabulary import QUANTITIES, plain, tags, unknown_words
+from microcast.ingest.files.thermometers import belongs_to, thermometer_of
+from microcast.ingest.files.vocabulary import own_words, plain, unknown_words
 
 MOST_CANDIDATES = 8
+OF_THE_AIR = ("temperature", "humidity")
 
 # Rain and pressure are chosen as the live sources choose them, so that a file and a cloud continue one series.
 _PREFERRED = {"pressure": "absolute", "rain_counter": "daily"}
 
 
-def column_tags(column: Column) -> frozenset[str]:
-    """A group qualifies a name. It gives the quantity only where the name has none, as "Daily" under "Rainfall"."""
-    own, group = tags(column.name), tags(column.group)
-    return own | (group - QUANTITIES.keys() if own & QUANTITIES.keys() else group)
-
-
 def meaning(column: Column) -> str | None:
-    found = column_tags(column)
+    """The variable that a name stands for. A temperature or a humidity may be any sensor's."""
+    found = column.tags
     extreme = found & {"high", "low"}
-    if found & {"other", "elsewhere"}:
+    if found & {"other", "dew", "felt"}:
         return None
     if "temperature" in found or "humidity" in found:
         variable = "temperature" if "temperature" in found else "humidity"
-        wrong = extreme or found & {"indoor", "time"} or ("channel" in found and "outdoor" not in found)
-        return None if wrong or (variable == "humidity" and "absolute" in found) else variable
+        return None if extreme or "time" in found or (variable == "humidity" and "absolute" in found) else variable
+    if "elsewhere" in found:
+        return None
     if "direction" in found:
         return None if extreme or "gust" in found else "wind_direction"
     if "gust" in found or (found & {"wind", "speed"} and "high" in found):
@@ -51,128 +50,135 @@ def meaning(column: Column) -> str | None:
     return next((variable for tag, variable in simple.items() if tag in found), None)
 
 
+def may_be_outdoors(column: Column) -> bool:
+    found = column.tags
+    return not found & {"indoor", "elsewhere"} and ("channel" not in found or "outdoor" in found)
+
+
 def column_rank(column: Column, variable: str) -> tuple[bool, bool, bool, int]:
     """A sort key that puts the likeliest column for the variable first."""
-    found = column_tags(column)
+    found = column.tags
     preferred = _PREFERRED.get(variable, "outdoor")
     vague = not found & {"air", "wind"} if variable in ("temperature", "wind_speed") else False
-    return preferred not in found, "channel" in found, vague, unknown_words(column.name)
+    return preferred not in found, "channel" in found, vague, unknown_words(column.text)
 
 
-def find_candidates(
-    table: Table, declared: Format, chosen: Mapping[str, str], taken: Collection[int]
-) -> dict[str, list[int]]:
-    """For each variable the columns worth reading, best first. An empty column gives way to the next."""
-    found: dict[str, list[int]] = {}
-    for place, column in enumerate(table.columns):
-        name = plain(column.name)
-        variable = declared.variables[name] if name in declared.variables else meaning(column)
-        if variable and place not in taken:
-            found.setdefault(variable, []).append(place)
-    for variable, places in found.items():
-        places.sort(key=lambda place: column_rank(table.columns[place], variable))
-        filled = [place for place in places if sample_numbers(table, place, variable).count()]
-        # A second temperature is read too: it may be empty at first, or turn out to be a rival.
-        if filled and variable != "temperature":
-            del places[places.index(filled[0]) + 1 :]
-        del places[MOST_CANDIDATES:]
-    named = {variable: _named(table, name) for variable, name in chosen.items()}
-    others = {
-        variable: [place for place in places if [place] not in named.values()] for variable, places in found.items()
-    }
-    return {variable: places for variable, places in (others | named).items() if places}
+class Candidates:
+    """`places` has for each variable the columns worth reading, best first. An empty one gives way to the next.
+
+    `misfits` has the columns whose unit is not one of their variable's, with the variable and the unit.
+    """
+
+    def __init__(self, table: Table, declared: Format, taken: Collection[int]) -> None:
+        self._table = table
+        self._named: dict[str, list[int]] = {}
+        self.misfits: dict[int, tuple[str, str]] = {}
+        for place, column in enumerate(table.columns):
+            name = next((name for name in map(plain, (column.text, column.name)) if name in declared.variables), "")
+            variable = declared.variables[name] if name else meaning(column)
+            if not variable or place in taken:
+                continue
+            if (unit := written_unit(table, place, variable)) and not conversion(variable, unit):
+                self.misfits[place] = variable, unit
+            else:
+                self._named.setdefault(variable, []).append(place)
+
+    def temperatures(self) -> list[int]:
+        """Those of every thermometer."""
+        return self._named.get("temperature", [])
+
+    def places(self, chosen: Mapping[str, str], thermometer: str) -> dict[str, list[int]]:
+        columns = self._table.columns
+        named = {variable: named_column(self._table, name) for variable, name in chosen.items()}
+        found = {
+            variable: self._best_first([place for place in places if [place] not in named.values()], variable)
+            for variable, places in self._named.items()
+        }
+        found["temperature"] = [
+            place
+            for place in found.get("temperature", [])
+            if (may_be_outdoors(columns[place]) if thermometer == OUTDOOR else belongs_to(columns[place], thermometer))
+        ]
+        for variable, places in found.items():
+            filled = [place for place in places if not np.isnan(sample_numbers(self._table, place, variable)).all()]
+            # Several are read where the right one shows only in the whole file, or beside the chosen temperature.
+            if filled and variable not in (*OF_THE_AIR, "pressure"):
+                del places[places.index(filled[0]) + 1 :]
+        found |= named
+        sensors = [columns[place] for place in found["temperature"][:MOST_CANDIDATES]]
+        if "humidity" not in named:
+            found["humidity"] = [
+                place
+                for place in found.get("humidity", [])
+                if any(same_sensor(columns[place], sensor) for sensor in sensors)
+                or (not sensors and thermometer == OUTDOOR and may_be_outdoors(columns[place]))
+            ]
+        return {variable: places[:MOST_CANDIDATES] for variable, places in found.items() if places}
+
+    def _best_first(self, places: Sequence[int], variable: str) -> list[int]:
+        """By name, except that a column gives way to one that holds the same values more exactly."""
+        table = self._table
+        ranked = sorted(places, key=lambda place: column_rank(table.columns[place], variable))
+        if variable == "wind_direction":
+            return sorted(ranked, key=lambda place: not any(map(split_number, table.cells(place))))
+        if len(ranked) < 2:
+            return ranked
+        first, step = self._in_metric(ranked[0], variable)
+        for place in ranked[1:MOST_CANDIDATES]:
+            if table.columns[place].tags == table.columns[ranked[0]].tags:
+                values, finer = self._in_metric(place, variable)
+                if finer < step / 1.5 and percentile(np.abs(values - first), 95) <= step:
+                    return [place, *(other for other in ranked if other != place)]
+        return ranked
+
+    def _in_metric(self, place: int, variable: str) -> tuple[Floats, float]:
+        """The sample's values, and the smallest step that their digits can show."""
+        unit = written_unit(self._table, place, variable) or STATION_VARIABLES[variable]
+        decimals = [
+            len(digits[1]) for cell in self._table.cells(place) if (digits := re.search(r"[.,](\d+)\D*$", cell))
+        ]
+        step = to_metric(variable, unit, 10.0 ** -max(decimals, default=0)) - to_metric(variable, unit, 0.0)
+        return to_metric(variable, unit, sample_numbers(self._table, place, variable)), step
 
 
-def sample_numbers(table: Table, place: int, variable: str) -> pl.Series:
-    return parse_numbers(pl.Series(table.cells(place), dtype=pl.String), variable, table.decimal_mark)
+def same_sensor(column: Column, temperature: Column) -> bool:
+    """Whether a humidity or a dew point can be that of the thermometer in the column `temperature`."""
+    if may_be_outdoors(temperature):
+        return may_be_outdoors(column)
+    if own := thermometer_of(temperature):
+        return thermometer_of(column) == own and not own.startswith(("soil", "leaf"))
+    return own_words(str(column)) == own_words(str(temperature)) and not may_be_outdoors(column)
 
 
-def _named(table: Table, name: str) -> list[int]:
+def beside(table: Table, places: Sequence[int], temperature: int) -> list[int]:
+    """The humidities, with the one that is likeliest to share a housing with the thermometer first."""
+    columns, words = table.columns, own_words(str(table.columns[temperature]))
+
+    def distance(place: int) -> tuple[object, ...]:
+        elsewhere, *rest = column_rank(columns[place], "humidity")
+        return elsewhere, own_words(str(columns[place])) != words, rest, abs(place - temperature - 0.1)
+
+    return sorted(places, key=distance)
+
+
+def sample_numbers(table: Table, place: int, variable: str) -> Floats:
+    """A value for each row of the sample."""
+    cells = pl.Series([row[place] for row in table.sample], dtype=pl.String)
+    return parse_numbers(cells, variable, table.decimal_mark).to_numpy()
+
+
+def named_column(table: Table, name: str) -> list[int]:
     """Find a column by its name, or by its number from 1. An empty name leaves the variable out."""
     if not name:
         return []
-    for place, column in enumerate(table.columns):
-        if name == str(place + 1) or name.casefold() in (str(column).casefold(), column.name.casefold()):
-            return [place]
+    for spelling in (str, lambda column: column.text, lambda column: column.name):
+        found = [place for place, column in enumerate(table.columns) if spelling(column).casefold() == name.casefold()]
+        if len(found) > 1:
+            numbers = " and ".join(str(place + 1) for place in found)
+            raise MicrocastError(f"Its columns {numbers} are all called {name!r}.", "Give the column's number.")
+        if found:
+            return found
+    if name.isdecimal() and 0 < int(name) <= len(table.columns):
+        return [int(name) - 1]
     names = ", ".join(filter(None, map(str, table.columns)))
     raise MicrocastError(f"It has no column {name!r}.", f"Give a column's number, or one of: {names[:400]}.")
-
-
-# Units that cannot be converted without guessing.
-_FOREIGN = re.compile(r"\b(k?lux|lx|k?fc|bft|beaufort|m?j/c?m2(?!/h)|ly|g/m3|[uμ]mol)\b", re.IGNORECASE)
-# A unit run together with the name, as in TemperatureF, dailyrainMM or windspeedmph.
-_SUFFIX = re.compile(r"(?:temp|tmp|temperature|rain|precip|abs|rel|barom|pressure)([cf]|in|mm|hpa)$|(mph|kmh|mps)$")
-_PRESSURES = {"inHg": (16, 33), "kPa": (55, 110), "mmHg": (600, 800), "hPa": (800, 1100), "Pa": (55_000, 110_000)}
-_FAHRENHEIT_ZONES = re.compile(
-    r"US/|Pacific/(Honolulu|Guam)|America/(New_York|Chicago|Denver|Los_Angeles|Phoenix|Anchorage|Detroit|Boise|Indiana"
-    r"|Kentucky|North_Dakota|Juneau|Puerto_Rico)"
-)
-
-
-def written_unit(table: Table, place: int, variable: str) -> str | None:
-    """The unit in the column's name or beside its values. It may be one that cannot be converted."""
-    beside = Counter(number[1] for cell in table.cells(place) if (number := split_number(cell)))
-    name = re.sub(r"\((LGR|S-|SEN).*?\)", "", str(table.columns[place]), flags=re.IGNORECASE)
-    text = f"{name} {beside.most_common(1)[0][0] if beside else ''}".strip()
-    if foreign := _FOREIGN.search(text):
-        return foreign[0]
-    # What is in brackets comes first, since "in" is also a word, as in "Regen in mm".
-    words = [word for part in re.findall(r"[(\[](.*?)[)\]]", text) for word in (part, *_words(part))]
-    words += [*_words(text)[::-1], *map("".join, _SUFFIX.findall(text.lower()))]
-    words.sort(key=lambda word: word.lower() == "in")
-    spelled = ("inHg" if variable == "pressure" and word.lower() == "in" else word for word in words)
-    return next((word for word in spelled if word and conversion(variable, word)), None)
-
-
-def _words(text: str) -> list[str]:
-    """Runs of ASCII, so that a degree sign spoilt by a wrong encoding does not hide the letter after it."""
-    joined = re.sub(r"(?i)(?<![a-z])(in|mm|km|m)[ _](hg|h|s)\b", r"\1\2", text)
-    return re.findall(r"[A-Za-z/^%]+2?|[а-я/]+", joined)
-
-
-def infer_units(table: Table, values: Mapping[str, Floats], known: Mapping[str, str], site_zone: str) -> dict[str, str]:
-    """Add to `known` the units that the values make plain. The owner is asked only about the temperature."""
-    units = {name: STATION_VARIABLES[name] for name in ("humidity", "wind_direction", "solar_radiation")} | dict(known)
-    if "pressure" in values and "pressure" not in units:
-        typical = _percentile(values["pressure"], 50)
-        units.update(
-            ("pressure", unit) for unit, (lowest, highest) in _PRESSURES.items() if lowest < typical <= highest
-        )
-    inches = (
-        conversion("pressure", units["pressure"]) == conversion("pressure", "inHg") if "pressure" in units else None
-    )
-    if "temperature" not in values:
-        return units
-    if "temperature" not in units:
-        doubtful = bool(_FAHRENHEIT_ZONES.match(site_zone)) if inches is None else inches
-        units["temperature"] = _temperature_unit(table, values["temperature"], doubtful=doubtful)
-    fahrenheit = conversion("temperature", units["temperature"]) == conversion("temperature", "F")
-    wind = units.get("wind_speed") or units.get("wind_gust") or ("mph" if fahrenheit and inches else None)
-    rain = "in" if fahrenheit and inches else None if fahrenheit or inches else "mm"
-    likely = {"wind_speed": wind, "wind_gust": wind, "rain": rain, "rain_counter": rain}
-    return {name: unit for name, unit in likely.items() if unit} | units
-
-
-def _temperature_unit(table: Table, values: Floats, *, doubtful: bool) -> str:
-    for place, column in enumerate(table.columns):
-        if {"indoor", "temperature"} <= (found := column_tags(column)) and "other" not in found:
-            room = _percentile(sample_numbers(table, place, "temperature").to_numpy(), 50)
-            if 0 < room < 100:
-                return "°F" if room > 42 else "°C"
-    warm = _percentile(values, 75)
-    if 220 < _percentile(values, 5) <= warm < 330:
-        return "K"
-    if 48 < warm <= _percentile(values, 95) < 125:
-        return "°F"
-    if warm <= 48 and not doubtful:
-        return "°C"
-    raise AmbiguousError(
-        f"It does not say which unit its temperatures, such as {warm:.4g}, are in.",
-        "--unit",
-        {"temperature=C": "", "temperature=F": ""},
-    )
-
-
-def _percentile(values: Floats, percent: float) -> float:
-    known = values[~np.isnan(values)]
-    return float(np.percentile(known, percent)) if len(known) else np.nan

@@ -16,6 +16,8 @@ DATE = (
     rf"|[0-9]{{1,4}}\.?[-/ ]{_WORD}[-/ ][0-9]{{2,4}}|{_WORD} [0-9]{{1,2}},? [0-9]{{4}}"
     r"|(?:19|20)[0-9]{2}[01][0-9][0-3][0-9])"
 )
+# Unix time, or a spreadsheet's days since 1900.
+COUNTED_TIME = r"1\d{9}(\d{3}|\.\d+)?|[34]\d{4}\.\d{4,}"
 _AFTERNOON = r"p\.? ?m?\.?|오후|下午|午後"
 _HALF_DAY = rf"a\.? ?m?\.?|오전|上午|午前|{_AFTERNOON}"
 _CLOCK = re.compile(

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import tzinfo
 
-from microcast.ingest.files.layout import Column
+from microcast.ingest.files.header import Column
 from microcast.ingest.files.options import DATE_ORDERS
 from microcast.ingest.files.table import Table
 from microcast.ingest.files.vocabulary import plain
@@ -21,6 +21,14 @@ class Format:
     """Column -> variable, where the name misleads or says nothing. None leaves the column out."""
     units: Mapping[str, str] = field(default_factory=dict)
     """Variable -> unit, for columns that name none."""
+    units_beside_celsius: Mapping[str, str | None] = field(default_factory=dict)
+    """The same for a file that turns out to be metric. None where the owner can choose among several."""
+    units_may_differ: bool = False
+    """Whether other programs write this layout in other units, so that the temperature's is checked."""
+    scales: Mapping[str, float] = field(default_factory=dict)
+    """Variable -> factor, for values that are in no unit at all."""
+    keeps_every_value: bool = False
+    """Whether columns are stored even if their values do not fit, and left to quality control."""
     zone: tzinfo | None = None
     date_orders: Sequence[str] = DATE_ORDERS
     no_value: Sequence[float] = (-999.0, -999.9, -9999.0, -9999.9, -99.9, -888.88, -888.9, -32768.0, 32767.0)
@@ -35,12 +43,17 @@ class Format:
 
 
 def names(table: Table) -> list[str]:
-    return [plain(column.name) for column in table.columns]
+    return [plain(column.text) for column in table.columns]
 
 
 def has(*beginnings: str) -> Callable[[Table], bool]:
     """Recognises a table with a column for each of these beginnings of a name."""
-    return lambda table: all(any(name.startswith(start) for name in names(table)) for start in beginnings)
+
+    def recognises(table: Table) -> bool:
+        spellings = [*names(table), *(plain(column.name) for column in table.columns)]
+        return all(any(name.startswith(start) for name in spellings) for start in beginnings)
+
+    return recognises
 
 
 def headed(*header: str) -> Callable[[Table], Table]:

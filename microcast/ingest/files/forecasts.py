@@ -19,7 +19,7 @@ from microcast.core.times import utc_now
 from microcast.core.units import conversion
 from microcast.core.variables import MODEL_VARIABLES, STAND_INS
 from microcast.ingest.files.cells import parse_numbers
-from microcast.ingest.files.columns import written_unit
+from microcast.ingest.files.column_units import written_unit
 from microcast.ingest.files.options import DATE_ORDERS
 from microcast.ingest.files.run import scratch_folder
 from microcast.ingest.files.stamps import StampReader, TimeColumns

@@ -10,14 +10,25 @@ import polars as pl
 
 from microcast.core.variables import STATION_VARIABLES
 from microcast.ingest.files.declaration import Format, has, headed, headerless, names
-from microcast.ingest.files.layout import MOST_COLUMNS, Column
+from microcast.ingest.files.header import Column
+from microcast.ingest.files.layout import MOST_COLUMNS
 from microcast.ingest.files.options import UnusableFileError
 from microcast.ingest.files.table import Table
-from microcast.ingest.files.vocabulary import plain, tags
+from microcast.ingest.files.vocabulary import plain
 from microcast.ingest.files.weewx import COLUMNS, UNIT_SYSTEMS
 
+
 # The CSV export of ambientweather.net.
-AMBIENT = Format("Ambient Weather", has("date", "simple date"))
+def _mark_sensors(table: Table) -> Table:
+    """An extra sensor is "Sensor 1" until its owner gives it a name."""
+    table.columns = [
+        replace(column, place=frozenset({"channel"})) if re.match(r"sensor \d", name) else column
+        for column, name in zip(table.columns, names(table), strict=True)
+    ]
+    return table
+
+
+AMBIENT = Format("Ambient Weather", has("date", "simple date"), prepare=_mark_sensors)
 
 # The monthly logs of Cumulus and Cumulus MX, which have neither a header nor units.
 _CUMULUS_VALUES = (
@@ -45,7 +56,7 @@ CUMULUS_MX = Format(
 
 # Davis: the CSV from weatherlink.com, and the text export and reports of the WeatherLink program.
 def _is_weatherlink_export(table: Table) -> bool:
-    words = {word for column in table.columns for word in plain(str(column)).split()}
+    words = {word for column in table.columns for word in plain(column.text).split()}
     return {"date", "time", "temp", "out", "hi", "low", "bar"} <= words
 
 
@@ -133,19 +144,19 @@ def _has_ecowitt_groups(table: Table) -> bool:
 
 def _is_sd_card(table: Table) -> bool:
     """The console writes its own language, but always these columns first."""
-    first = [tags(column.name) for column in table.columns[1:4]]
+    first = [column.tags for column in table.columns[1:4]]
     wanted = [{"indoor", "temperature"}, {"indoor", "humidity"}, {"outdoor", "temperature"}]
     return has("uv")(table) and len(first) == 3 and all(map(set.issubset, wanted, first))
 
 
 ECOWITT_WEB = Format("Ecowitt web export", _has_ecowitt_groups)
-ECOWITT_SD = Format("Ecowitt SD card", _is_sd_card)
+ECOWITT_SD = Format("Ecowitt SD card", lambda table: _is_sd_card(table) or has("ch1 ", "ch2 ", "ch8 ")(table))
 
 
 # Onset's HOBO loggers. Each column's name carries its unit, and HOBOware's time its offset from UTC.
 def _without_channels(table: Table) -> Table:
     """Here every sensor has a channel, whereas on a console a channel is an extra sensor in some room."""
-    table.columns = [Column(re.sub(r"(?i)^ch: ?\d+ - ", "", column.name)) for column in table.columns]
+    table.columns = [Column(re.sub(r"(?i)^ch: ?\d+ - ", "", column.text)) for column in table.columns]
     return table
 
 
@@ -168,7 +179,7 @@ class _ByEntity(Table):
             for name, when, value in rows.group_by(str(entity), maintain_order=True).head(20).iter_rows():
                 firsts.setdefault(name, []).append((when, value))
         self._entities = list(firsts)[:MOST_COLUMNS]
-        self.title, self.decimal_mark = history.title, history.decimal_mark
+        self.title, self.fit, self.decimal_mark = history.title, history.fit, history.decimal_mark
         self.columns = [Column("time"), *map(Column, self._entities)]
         self.sample = [
             [when, *(value if other == name else "" for other in self._entities)]
@@ -196,7 +207,7 @@ HOME_ASSISTANT = Format(
 # Hourly ASOS and AWS files from the Korea Meteorological Administration's data portal.
 def _sunshine_per_hour(table: Table) -> Table:
     """Radiation is the hour's energy."""
-    table.columns = [Column(re.sub("(?i)MJ/m.?2", "MJ/m2/h", column.name)) for column in table.columns]
+    table.columns = [Column(re.sub("(?i)MJ/m.?2", "MJ/m2/h", column.text)) for column in table.columns]
     return table
 
 
@@ -205,10 +216,23 @@ KMA = Format("KMA", has("지점", "일시"), zone=ZoneInfo("Asia/Seoul"), prepar
 
 # Netatmo's export: one file for each module, with the module's kind in the title.
 def _place_module(table: Table) -> Table:
-    """Indoor and outdoor modules use the same names, but only those indoors measure CO2 or noise."""
-    kind = table.title.strip().rpartition("\n")[2]
-    indoors = {"co2", "noise"} & {*names(table)} or re.search(r"\bindoor\W*$", kind, re.IGNORECASE)
-    table.columns = [Column(column.name, "Indoor" if indoors else "") for column in table.columns]
+    """Indoor and outdoor modules use the same names, but only those indoors measure CO2 or noise.
+
+    Of those, the base station alone has a barometer. The others may hang anywhere, and go by their own names.
+    """
+    module, kind = ["", "", *re.split(r"[;,\t]", table.title.replace('"', "").strip().rstrip(";,\t"))][-2:]
+    if "pressure" in names(table):
+        place = "indoor"
+    elif {"co2", "noise"} & {*names(table)} or re.search(r"(?i)\bindoor", kind):
+        place = "elsewhere"
+    else:
+        place = "outdoor"
+    table.columns = [
+        Column(column.text, device=module.strip(), place=frozenset({place}))
+        if column.tags & {"temperature", "humidity"}
+        else column
+        for column in table.columns
+    ]
     return table
 
 
@@ -237,6 +261,8 @@ PLAIN = Format(
     _is_plain_csv,
     variables=_PLAIN_VARIABLES,
     units=STATION_VARIABLES,
+    units_may_differ=True,
+    keeps_every_value=True,
     no_value=(),
     stray_marker=lambda table: {place: "clock" for place, name in enumerate(names(table)) if name == "flags"},
 )
@@ -252,7 +278,7 @@ TEMPEST = Format(
 
 # The CSV export of weathercloud.net, with long names in the owner's language or with short ones.
 def _names_its_zone(table: Table) -> bool:
-    return any(re.fullmatch(r"[\w ]+ \((\w+/[\w/-]+|UTC)\)", column.name) for column in table.columns)
+    return any(re.fullmatch(r"[\w ]+ \((\w+/[\w/-]+|UTC)\)", column.text) for column in table.columns)
 
 
 WEATHERCLOUD = Format("Weathercloud", lambda table: _names_its_zone(table) and len(table.columns) > 8, daily_rain=True)
@@ -266,8 +292,12 @@ def _name_units(table: Table) -> Table:
     used = [number for number, system in enumerate(UNIT_SYSTEMS) if system in systems]
     if len(used) != 1:
         raise UnusableFileError("Its rows do not share one unit system.", "Import weewx.sdb itself.")
-    units = {column: f"{column} ({units[used[0]]})" for column, units in COLUMNS.values()}
-    table.columns = [replace(column, name=units.get(column.name, column.name)) for column in table.columns]
+    units = {plain(column): units[used[0]] for column, units in COLUMNS.values()}
+    units |= {name: units["out temp"] for name in names(table) if re.search(r" temp ?\d*$|^dewpoint$", name)}
+    table.columns = [
+        Column(f"{column.text} ({units[name]})") if name in units else column
+        for column, name in zip(table.columns, names(table), strict=True)
+    ]
     return table
 
 
@@ -279,6 +309,95 @@ WUNDERGROUND = Format(
     "Weather Underground", has("date utc", "conditions"), variables={"precipitation in": None, "precipitationmm": None}
 )
 
+# The files in the folders `raw`, `calib` and `hourly` of pywws. They have no header, and are metric and in UTC.
+_PYWWS_AIR = ("Indoor Humidity", "Indoor Temperature", "Outdoor Humidity", "Outdoor Temperature", "Absolute Pressure")
+_PYWWS_WIND = ("Wind", "Gust", "Direction")
+_UTC_STAMP, _WHOLE, _TENTHS = r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d", r"\d{0,3}", r"(-?\d\d?(\.\d+)?)?"
+_HPA, _ANY = r"([5-9]\d|10\d)\d(\.\d+)?", r"[-\d.e]*"
+
+
+def _pywws(patterns: Sequence[str], *header: str) -> Format:
+    """The three differ in where the pressures stand. The direction counts sixteenths of a circle."""
+    return Format(
+        "pywws",
+        lambda table: (
+            len(table.columns) in (len(header) + 1, len(header) + 3)
+            and headerless(table, _UTC_STAMP, *patterns, columns=len(header))
+        ),
+        variables={"rain": "rain"},
+        units=STATION_VARIABLES,
+        scales={"wind_direction": 22.5},
+        zone=UTC,
+        prepare=headed("Time", *header),
+    )
+
+
+_PYWWS_START = (_WHOLE, _TENTHS, _WHOLE, _TENTHS, _HPA)
+PYWWS_RAW = _pywws(
+    (_WHOLE, *_PYWWS_START, _TENTHS, _TENTHS, _WHOLE, _ANY, _WHOLE),
+    "Delay",
+    *_PYWWS_AIR,
+    *_PYWWS_WIND,
+    "Total Rain",
+    "",
+)
+PYWWS_CALIBRATED = _pywws(
+    (_WHOLE, *_PYWWS_START, _HPA, _TENTHS, _TENTHS, _TENTHS, _ANY, _WHOLE),
+    *("Delay", *_PYWWS_AIR, "Relative Pressure", *_PYWWS_WIND, "Total Rain", ""),
+)
+PYWWS_HOURLY = _pywws(
+    (*_PYWWS_START, _HPA, _ANY, _TENTHS, _TENTHS, _TENTHS),
+    *(*_PYWWS_AIR, "Relative Pressure", "Pressure Trend", *_PYWWS_WIND, "Rain"),
+)
+
+# The monthly logs of Weather Display, whose metric wind is in knots. `rainlastmin` misses rain if a row is missing.
+WEATHER_DISPLAY = Format(
+    "Weather Display",
+    has("minute", "gustspeed", "rainlastmin"),
+    variables={"rainlastmin": None},
+    units_beside_celsius={"wind_speed": "knots", "wind_gust": "knots"},
+)
+
+
+def _as_channels(table: Table) -> Table:
+    table.columns = [Column(re.sub(r"^(temp|hum)(\d)$", r"\1 CH\2", column.text)) for column in table.columns]
+    return table
+
+
+WEATHER_DISPLAY_EXTRA = Format("Weather Display", has("minute", "temp1", "temp7", "hum7"), prepare=_as_channels)
+
+# The daily ARC files of wview. Its database is WeeWX's. The owner chooses the metric units of wind and rain.
+WVIEW = Format(
+    "wview", has("timestamp", "hindex", "hi wind"), variables={"rain": "rain"}, units_beside_celsius={"rain": None}
+)
+
+# An export of Meteobridge has the columns of its owner's template, which may go by the names of its sensors.
+_METEOBRIDGE_SENSORS = {
+    "th0temp": "Outdoor Temperature",
+    "th0hum": "Outdoor Humidity",
+    "thb0temp": "Indoor Temperature",
+    "thb0hum": "Indoor Humidity",
+    "thb0dew": "Indoor Dew Point",
+    "thb0press": "Station Pressure",
+    "thb0seapress": "Sea Level Pressure",
+    "sol0rad": "Solar Radiation",
+    "sol0evo": "Evapotranspiration",
+    r"th?([1-9])(temp|hum|dew)": r"CH\1 \2",
+    "wind0dir": "Wind Direction",
+    "rain0total": "Rain",
+}
+
+
+def _name_sensors(table: Table) -> Table:
+    texts = [column.text for column in table.columns]
+    for sensor, name in _METEOBRIDGE_SENSORS.items():
+        texts = [re.sub(rf"\b{sensor}(?![a-z])", name, text) for text in texts]
+    table.columns = list(map(Column, texts))
+    return table
+
+
+METEOBRIDGE = Format("Meteobridge", lambda table: has("th0temp")(table) or has("thb0")(table), prepare=_name_sensors)
+
 # The first that recognises a table reads it.
 FORMATS = (
     PLAIN,
@@ -289,20 +408,27 @@ FORMATS = (
     EASYWEATHER,
     EASYWEATHER_BARE,
     EASYWEATHER_DAT,
-    ECOWITT_SD,
     ECOWITT_WEB,
+    ECOWITT_SD,
     HOBOCONNECT,
     HOBOLINK,
     HOBOWARE,
     HOME_ASSISTANT,
     KMA,
+    METEOBRIDGE,
     NETATMO,
+    PYWWS_CALIBRATED,
+    PYWWS_HOURLY,
+    PYWWS_RAW,
     TEMPEST,
+    WEATHER_DISPLAY,
+    WEATHER_DISPLAY_EXTRA,
     WEATHERCLOUD,
     WEATHERLINK_COM,
     WEATHERLINK_PROGRAM,
     WEEWX_CSV,
     WUNDERGROUND,
+    WVIEW,
     Format("table", lambda table: True),
 )
 

@@ -2,20 +2,21 @@
 
 import csv
 import re
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from microcast.ingest.files.alignment import Fit, MisalignedError, line_up, under_words
 from microcast.ingest.files.cells import split_number
-from microcast.ingest.files.dates import split_stamp
+from microcast.ingest.files.dates import COUNTED_TIME, split_stamp
+from microcast.ingest.files.header import Column, join_lines, known_names
 from microcast.ingest.files.options import UnusableFileError
-from microcast.ingest.files.vocabulary import QUANTITIES, tags
+from microcast.ingest.files.vocabulary import tags
 
 # A comma is also a decimal mark and a space also parts date from time, so they are tried last.
 SEPARATORS = ("\t", ";", "|", ",", " ")
 MOST_COLUMNS = 1000
-# Unix time, or a spreadsheet's days since 1900.
-_COUNTED_TIME = r"1\d{9}(\d{3}|\.\d+)?|[34]\d{4}\.\d{4,}"
+# How many lines a header may have above its main one, and below it.
+MOST_HEADER_LINES = 4
 
 # These two patterns serve polars too.
 SPACED_AM_PM = r"(?i)(:\d\d) +([ap]m?)\b"
@@ -23,62 +24,108 @@ LINE_BREAK_TAG = r"<br ?/?>"
 
 
 @dataclass(frozen=True)
-class Column:
-    """`group` is what stands above the name, such as "Outdoor" over "Temperature"."""
-
-    name: str
-    group: str = ""
-
-    def __str__(self) -> str:
-        return f"{self.group} {self.name}".strip()
-
-
-@dataclass(frozen=True)
 class Layout:
+    """`head` is every line above the data, cut into cells."""
+
     separator: str
     title: str
+    head: Sequence[Sequence[str]]
     columns: Sequence[Column]
+    fit: Fit
     first_data_line: int
     sample: Sequence[Sequence[str]]
+
+    def is_another_header(self, line: str) -> bool:
+        """For a line among the rows. Files that were joined repeat their header, which does no harm."""
+        cells = _split(line, self.separator)
+        if not self.head or _is_data(cells) or 2 * _filled(cells) < len(self.columns) or known_names(cells) < 2:
+            return False
+        words = [cell for cell in cells if cell]
+        is_new = all(words != [cell for cell in each if cell] for each in self.head)
+        return is_new and any("time" in tags(cell) for cell in words)
 
 
 def find_layout(lines: Sequence[str]) -> Layout:
     lines = [re.sub(LINE_BREAK_TAG, "", line) for line in lines]
-    trial = [line for line in lines[:: max(1, len(lines) // 40)] + lines[-3:] if line.strip()]
-    fit = {separator: sum(_is_data(_split(line, separator)) for line in trial) for separator in SEPARATORS}
-    if not any(fit.values()):
-        raise UnusableFileError("It has no rows with a date and a value.", "Export the station's readings as CSV.")
-    separator = next(separator for separator in SEPARATORS if 2 * fit[separator] >= max(fit.values()))
+    separator = _separator(lines)
     rows = [_split(line, separator) for line in lines]
-
-    data = [number for number, row in enumerate(rows[:200]) if _is_data(row)]
-    wordy = [number for number in range(min(len(rows), 200)) if number not in data]
-    header = max(wordy, key=lambda number: _known_names(rows[number]), default=0)
-    if _known_names(rows[header]) < 2 and (not data or data[0] <= header):
-        header = -1
+    header = _main_header_line(rows[:200])
     first = next((number for number in range(header + 1, len(rows)) if _is_data(rows[number])), None)
     if first is None:
         raise UnusableFileError("It has no rows below its header.", "Export a span in which the station was logging.")
     sample = [row for row in rows[first:] if any(row)]
     usual = sorted(map(len, sample))[len(sample) // 2]
-    width = max(len(rows[header]), usual) if header >= 0 else usual
-    if width > MOST_COLUMNS:
+    if max(len(rows[header]), usual) > MOST_COLUMNS:
         raise UnusableFileError(f"It has more than {MOST_COLUMNS:,} columns.", "Delete those of other sensors.")
 
-    def cells(number: int) -> list[str]:
-        row = rows[number]
-        if separator != " " or len(row) == usual:
-            return row
-        one_stamp = ["time" in tags(name) for name in row[:2]] == [True, False]
-        if number == header and len(row) == usual - 1 and one_stamp and ":" in sample[0][1]:
-            return [row[0], *row]  # One name for a stamp that the space has cut in two.
-        return _align(lines[number], next(lines[n] for n in range(first, len(rows)) if len(rows[n]) == usual))
+    columns, fit = [Column("")] * usual, Fit.EXACT
+    if header >= 0 and known_names(rows[header]):
+        cells: Sequence[Sequence[str]] = rows[:first]
+        if separator == " ":
+            typical = next(lines[number] for number in range(first, len(rows)) if len(rows[number]) == usual)
+            cells = [_in_columns(lines[number], typical, main=number == header) for number in range(first)]
+        aligned, fit = line_up(_header_lines(cells, header), sample)
+        columns = join_lines(aligned)
+    padded = [(row + [""] * len(columns))[: len(columns)] for row in sample]
+    return Layout(separator, "\n".join(lines[: max(header, 0)]), rows[:first], columns, fit, first, padded)
 
-    above = cells(header - 1) if header > 0 and header - 1 not in data and _filled(rows[header - 1]) > 1 else []
-    below = [cells(number) for number in range(header + 1, min(first, header + 3)) if _has_words(rows[number])]
-    columns = _columns([above, cells(header), *below], width) if _known_names(rows[header]) and header >= 0 else []
-    padded = [(row + [""] * width)[:width] for row in sample]
-    return Layout(separator, "\n".join(lines[: max(header, 0)]), columns or [Column("")] * width, first, padded)
+
+def _separator(lines: Sequence[str]) -> str:
+    trial = [line for line in [*lines[:: max(1, len(lines) // 40)], *lines[-3:]] if line.strip()]
+    fit = {separator: sum(_is_data(_split(line, separator)) for line in trial) for separator in SEPARATORS}
+    if not any(fit.values()):
+        raise UnusableFileError("It has no rows with a date and a value.", "Export the station's readings as CSV.")
+    return next(separator for separator in SEPARATORS if 2 * fit[separator] >= max(fit.values()))
+
+
+def _main_header_line(rows: Sequence[Sequence[str]]) -> int:
+    """The line with most known names above the first long run of rows, or -1 if there is no header."""
+    best, most, run = -1, 0, 0
+    data = [_is_data(row) for row in rows]
+    for number, row in enumerate(rows):
+        run = run + 1 if data[number] else 0
+        if run >= 5 and most >= 2 and len(row) >= len(rows[best]) - 1:
+            break
+        if not data[number] and (known := known_names(row[:MOST_COLUMNS])) > most:
+            best, most = number, known
+    return best if most >= 2 or (True in data and best < data.index(True)) else -1
+
+
+def _header_lines(rows: Sequence[Sequence[str]], main: int) -> list[Sequence[str]]:
+    """Of the lines above the data, those that name the columns. Blank lines and rules among them do not count."""
+    above: list[Sequence[str]] = []
+    for row in filter(_has_words, reversed(rows[:main])):
+        if _is_title(row, rows[main]) or len(above) == MOST_HEADER_LINES:
+            break
+        above.insert(0, row)
+    below = [row for row in rows[main + 1 :] if _has_words(row) and not (row[0] and _filled(row) == 1)]
+    return [*above, rows[main], *below[:MOST_HEADER_LINES]]
+
+
+def _is_title(row: Sequence[str], names: Sequence[str]) -> bool:
+    """A title begins at the margin, where a line of the header is blank or has the name of the time."""
+    if not row[0]:
+        return False
+    if _filled(row) == 1:
+        return len(row) != len(names) or tags(row[0]) != {"time"}
+    if tags(row[0]) == {"time"} and any(map(tags, row[1:])) and not any(map(split_stamp, row)):
+        return False
+    has_values = known_names(row) < 3 and any(split_number(cell) or split_stamp(cell) for cell in row)
+    return has_values or len(row) != len(names) or not any(row[2:])
+
+
+def _in_columns(line: str, row: str, *, main: bool) -> list[str]:
+    """A line above rows whose values are parted by spaces, where a space may also stand within a name."""
+    words, values = _split(line, " "), _split(row, " ")
+    if not _has_words(words) or (len(words) == len(values) and (main or known_names(words) > 1)):
+        return words
+    if not main and not (line[:1].isspace() and (any(map(tags, words)) or re.search("[°%]", line))):
+        return [line.strip()]
+    one_stamp = len(words) == len(values) - 1 and ["time" in tags(name) for name in words[:2]] == [True, False]
+    names = None if main and one_stamp else under_words(line, row)
+    if names is None and not main and known_names(words) > 1:
+        raise MisalignedError("its words do not stand over the values")
+    return names or (words if main else [line.strip()])
 
 
 def _split(line: str, separator: str) -> list[str]:
@@ -95,7 +142,7 @@ def _filled(row: Sequence[str]) -> int:
 
 
 def _has_words(row: Sequence[str]) -> bool:
-    return any(re.search(r"[^\W\d]|[%℃℉]", cell) for cell in row)
+    return any(re.search(r"[^\W\d_]|[%℃℉°]", cell) for cell in row)
 
 
 def _is_data(row: Sequence[str]) -> bool:
@@ -104,35 +151,4 @@ def _is_data(row: Sequence[str]) -> bool:
     numbers = sum(split_number(cell) is not None for cell in row[:12])
     if numbers >= max(2, 0.6 * _filled(row[:12])):
         return True
-    return any(split_stamp(cell) or re.fullmatch(_COUNTED_TIME, cell) for cell in row[:MOST_COLUMNS])
-
-
-def _known_names(row: Sequence[str]) -> int:
-    return sum(bool(tags(cell) & {*QUANTITIES, "time"}) for cell in row[:MOST_COLUMNS] if len(cell) < 200)
-
-
-def _align(header: str, data: str) -> list[str]:
-    """For a report printed in columns: each word of the header goes to the value that it stands over."""
-    values = [value.span() for value in re.finditer(r"\S+(?: [AaPp][Mm]?\b)?", data)]
-    names = [""] * len(values)
-    for word in re.finditer(r"\S+", header):
-        overlaps = [min(end, word.end()) - max(start, word.start()) for start, end in values]
-        nearest = overlaps.index(max(overlaps))
-        names[nearest] = f"{names[nearest]} {word[0]}".strip()
-    return names
-
-
-def _columns(header: Sequence[Sequence[str]], width: int) -> list[Column]:
-    """From the row above the best header row, that row, and any below it."""
-    # NFKC spells ℃ as °C and makes full-width brackets plain, but would turn the º that stands in for ° into an o.
-    tidy = ([unicodedata.normalize("NFKC", cell.replace("º", "°"))[:200] for cell in row] for row in header)
-    above, best, *below = ([*row, *[""] * (width - len(row))][:width] for row in tidy)
-    if below and not any(above) and _filled(best) < _filled(below[0]):
-        above, best, *below = best, *below
-    # Merged cells leave a group's name over its first column only.
-    merged = _filled(above) < 0.7 * _filled(best)
-    groups = list(above)
-    for place in range(1, width if merged else 0):
-        groups[place] = groups[place] or groups[place - 1]
-    names = (" ".join(filter(None, parts)) for parts in zip(best, *below, strict=True))
-    return [Column(name, group) if name else Column(own) for name, group, own in zip(names, groups, above, strict=True)]
+    return any(split_stamp(cell) or re.fullmatch(COUNTED_TIME, cell) for cell in row[:MOST_COLUMNS])

@@ -23,13 +23,17 @@ class UnusableFileError(MicrocastError):
 
 
 class AmbiguousError(MicrocastError):
-    """A file that can be read in several ways. `choices` maps each value of `flag` to what it would mean."""
+    """A file that can be read in several ways. `choices` maps each value of `flag` to what it would mean.
 
-    def __init__(self, cause: str, flag: str, choices: Mapping[str, str]) -> None:
+    `subjects` tells this question from another with the same choices.
+    """
+
+    def __init__(self, cause: str, flag: str, choices: Mapping[str, str], subjects: Sequence[str] = ()) -> None:
         ways = (f"{flag} {shlex.quote(value)}" + (f" ({sense})" if sense else "") for value, sense in choices.items())
         super().__init__(cause, f"Add {' or '.join(ways)}.")
         self.flag = flag
         self.choices = choices
+        self.subjects = subjects
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,8 @@ class ImportOptions:
     zone: tzinfo | None = None
     units: Mapping[str, str] = field(default_factory=dict)
     columns: Mapping[str, str] = field(default_factory=dict)
+    as_is: bool = False
+    """Whether the owner vouches for values that the checks doubt."""
 
     def given(self, flag: str, value: str) -> "ImportOptions":
         """These options and one more, as it is written on the command line."""
@@ -67,6 +73,11 @@ def _one_of(flag: str, value: str, allowed: Sequence[str]) -> str:
 
 def offset_seconds(sign: str, hours: str, minutes: str | None) -> int:
     return int(f"{sign}1") * (int(hours) * 3600 + int(minutes or 0) * 60)
+
+
+def offset_name(seconds: int) -> str:
+    """As --timezone takes it."""
+    return str(timezone(timedelta(seconds=seconds)))
 
 
 def parse_zone(name: str) -> tzinfo | None:

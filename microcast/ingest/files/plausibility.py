@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from microcast.core.physics import dew_point
 from microcast.core.series import Floats, Mask, Series, Stamps
 from microcast.ingest.files.options import UnusableFileError
 from microcast.ingest.files.zones import newest_first
@@ -60,3 +61,34 @@ def shows_weather(readings: Series) -> bool:
     days = known.time.astype("datetime64[D]")
     swings = [np.ptp(known["temperature"][days == day]) for day in np.unique(days)[:60]]
     return bool(np.percentile(known["temperature"], 10) < 12 or np.median(swings) > 6)
+
+
+def too_warm_for_celsius(readings: Series, latitude: float) -> float | None:
+    """The typical temperature, if no garden is that warm: in winter away from the tropics, or at any season."""
+    known = readings.take(slice(None, None, 1 + len(readings) // 10_000))
+    known = known.take(np.abs(known["temperature"]) < 125)
+    month = (known.time.astype("datetime64[M]").astype("int64") + (6 if latitude < 0 else 0)) % 12 + 1
+    winter = ((month >= 11) | (month <= 3)) & (abs(latitude) > 35)
+    if len(known) >= 4 and np.mean(known["temperature"] > np.where(winter, 25, 39)) > 0.6:
+        return percentile(known["temperature"], 50)
+    return None
+
+
+def pressure_range(elevation: float) -> tuple[float, float]:
+    """The hPa between which a file's typical pressure lies, whether it is the station's or reduced to sea level."""
+    return 940 * (1 - elevation / 44_330) ** 5.255 - 10, 1085 - min(elevation, 0) / 8
+
+
+def dew_point_miss(temperature: Floats, humidity: Floats, dew_points: Floats) -> float:
+    """By how many °C the dew points typically differ from those that follow from the other two. NaN if unknown."""
+    usable = (np.abs(temperature) < 125) & (humidity > 0) & (humidity < 150)
+    expected = dew_point(np.where(usable, temperature, np.nan), np.where(usable, humidity, np.nan))
+    # Some consoles use a rule of thumb instead.
+    by_rule = temperature - (100 - humidity) / 5
+    return percentile(np.minimum(np.abs(expected - dew_points), np.abs(by_rule - dew_points)), 50)
+
+
+def percentile(values: Floats, percent: float) -> float:
+    """Of the values that are known, or of an even sample if they are many. NaN if there are none."""
+    known = values[~np.isnan(values)]
+    return float(np.percentile(known[:: 1 + len(known) // 100_000], percent)) if len(known) else np.nan

@@ -1,5 +1,6 @@
 """Importing files of readings into the store, and undoing an import."""
 
+import hashlib
 import shutil
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -13,18 +14,20 @@ from microcast.config import Settings
 from microcast.core.errors import MicrocastError, StoreError
 from microcast.core.home import Home
 from microcast.core.readings.quality import in_future
-from microcast.core.series import from_stamp
+from microcast.core.series import Series, from_stamp, to_stamp
 from microcast.core.times import HOUR, utc_now
+from microcast.ingest.files.crosscheck import crosscheck
 from microcast.ingest.files.options import AmbiguousError, ImportOptions, UnusableFileError
-from microcast.ingest.files.reader import Parsed, no_temperature, read_file
-from microcast.ingest.files.summary import FileSummary, Refusal, Summary
+from microcast.ingest.files.reader import Parsed, read_file
+from microcast.ingest.files.summary import FileSummary, Refusal, Summary, printable
 from microcast.ingest.files.unpack import Document, list_files, unpack
 from microcast.store.access import exclusive_access, log_of
 from microcast.store.archives import scratch_home
-from microcast.store.database import reading, writing
-from microcast.store.imports import Import, begin_import, latest_import, undo_stretch
+from microcast.store.database import Connection, has_begun, reading, writing
+from microcast.store.imports import Import, begin_file, begin_import, finish_import, latest_import, undo_stretch
 from microcast.store.readings import Tally, load_hourly, merge_readings, set_aside
 from microcast.store.revisions import stretches
+from microcast.store.sensors import check_history, claim_history
 
 Ask = Callable[[str, AmbiguousError], str]
 """Given a file's name and its question, gives one of the question's choices."""
@@ -101,7 +104,8 @@ class _ImportRun:
     description: str
     summary: Summary = field(default_factory=Summary)
     import_id: int | None = None
-    without_temperature: list[tuple[Document, Parsed]] = field(default_factory=list)
+    without_temperature: list[tuple[Document, Parsed, str]] = field(default_factory=list)
+    columns_chosen: dict[tuple[str, ...], str] = field(default_factory=dict)
 
     @contextmanager
     def noting_refusal(self, document: Document) -> Iterator[None]:
@@ -119,18 +123,24 @@ class _ImportRun:
 
     def take(self, document: Document) -> None:
         parsed = self._read(document)
+        # The beginning identifies a file that has been moved, or has grown, since an import was interrupted.
+        with document.path.open("rb") as file:
+            digest = hashlib.sha256(file.read(2**16)).hexdigest()
         if np.isnan(parsed.readings["temperature"]).all():
-            self.without_temperature.append((document, parsed))
+            self.without_temperature.append((document, parsed, digest))
         else:
-            self._store(document, parsed)
+            self._store(document, parsed, digest)
 
     def finish(self) -> Summary:
         # A file of wind or rain alone is of use only beside temperatures, which any of the others may have brought.
-        for document, parsed in self.without_temperature:
+        for document, parsed, digest in self.without_temperature:
             with self.noting_refusal(document):
                 if not self._has_temperatures(parsed):
-                    raise no_temperature(parsed.unused)
-                self._store(document, parsed)
+                    raise parsed.without_temperature
+                self._store(document, parsed, digest)
+        if self.import_id:
+            with writing(self.home) as db:
+                finish_import(db, self.import_id)
         if not self.summary.files:
             raise self.summary.failure(self.description)
         return self.summary
@@ -147,17 +157,61 @@ class _ImportRun:
         def report(share: float) -> None:
             self.progress(document.name, share / 2)
 
+        options = self.options
         while True:
             try:
-                return read_file(document.path, self.options, self.settings.site.timezone, self.now, report)
+                parsed = read_file(document, options, self.settings, self.now, report)
+                if has_begun(self.home):
+                    with reading(self.home) as db:
+                        self._leave_out_other_thermometer(db, parsed)
+                        crosscheck(db, parsed, options, self.settings.forecast.model)
+                return parsed
             except AmbiguousError as question:
                 if self.ask is None:
                     raise
-                # The answer holds for the files that follow, which mostly come from the same station.
-                self.options = self.options.given(question.flag, self.ask(document.name, question))
+                options = options.given(question.flag, self._answer(self.ask, document, question))
 
-    def _store(self, document: Document, parsed: Parsed) -> None:
-        readings, tally = parsed.readings, Tally()
+    def _answer(self, ask: Ask, document: Document, question: AmbiguousError) -> str:
+        """It holds for the files that follow, which mostly come from the same station.
+
+        A column's number holds only where the same columns are in question.
+        """
+        if question.flag != "--column":
+            self.options = self.options.given(question.flag, answer := ask(document.name, question))
+            return answer
+        columns = (*question.choices, *question.subjects)
+        if columns not in self.columns_chosen:
+            self.columns_chosen[columns] = ask(document.name, question)
+        return self.columns_chosen[columns]
+
+    def _leave_out_other_thermometer(self, db: Connection, parsed: Parsed) -> None:
+        since = check_history(db, self.settings)
+        if (earlier := parsed.readings.time < to_stamp(since)).any():
+            cause = f"The history up to {since:%Y-%m-%d %H:%M} UTC is that of another thermometer."
+            if earlier.all():
+                raise UnusableFileError(cause, "To learn from this one's past, import it into a new home.")
+            parsed.notes.append(cause)
+            parsed.skipped["from the time of another thermometer"] = int(earlier.sum())
+            parsed.readings = parsed.readings.take(~earlier)
+
+    def _store(self, document: Document, parsed: Parsed, digest: str) -> None:
+        readings, tally = self._without_future(parsed), Tally()
+        done = 0
+        # A transaction for each stretch, so that the daemon and the app get their turns.
+        for rows in stretches(readings.time):
+            with writing(self.home) as db:
+                self.import_id = self.import_id or begin_import(db, self.description, self.now)
+                if not done:
+                    claim_history(db, self.settings)
+                    begin_file(db, self.import_id, printable(str(Path(document.name).absolute())), digest)
+                    tally.set_aside += set_aside(db, parsed.strays, self.import_id)
+                merge_readings(db, readings.take(rows), self.now, tally, self.import_id)
+            done += len(rows)
+            self.progress(document.name, (1 + done / len(readings)) / 2)
+        self.summary.files.append(FileSummary.of(document.name, parsed, readings, tally))
+
+    def _without_future(self, parsed: Parsed) -> Series:
+        readings = parsed.readings
         if (future := in_future(readings.time, self.now)).any():
             latest = f"{from_stamp(readings.time.max()):%Y-%m-%d %H:%M} UTC"
             cause = f"Its times reach {latest}, but this computer's clock says {self.now:%Y-%m-%d %H:%M} UTC."
@@ -167,14 +221,4 @@ class _ImportRun:
             parsed.notes.append(f"{cause} {remedy}")
             parsed.skipped["in the future"] = int(future.sum())
             readings = readings.take(~future)
-        done = 0
-        # A transaction for each stretch, so that the daemon and the app get their turns.
-        for rows in stretches(readings.time):
-            with writing(self.home) as db:
-                self.import_id = self.import_id or begin_import(db, self.description, self.now)
-                if not done:
-                    tally.set_aside += set_aside(db, parsed.strays, self.import_id)
-                merge_readings(db, readings.take(rows), self.now, tally, self.import_id)
-            done += len(rows)
-            self.progress(document.name, (1 + done / len(readings)) / 2)
-        self.summary.files.append(FileSummary.of(document.name, parsed, readings, tally))
+        return readings

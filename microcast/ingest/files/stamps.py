@@ -14,7 +14,7 @@ from microcast.ingest.files.dates import DATE, parse_clock, resolve_dates, split
 from microcast.ingest.files.options import UnusableFileError, parse_zone
 from microcast.ingest.files.plausibility import daily_summaries
 from microcast.ingest.files.table import Table
-from microcast.ingest.files.vocabulary import TIME_PARTS, tags, time_part
+from microcast.ingest.files.vocabulary import TIME_PARTS, time_part
 from microcast.ingest.files.zones import newest_first, to_utc
 
 _NONE = np.iinfo(np.int32).min
@@ -40,20 +40,20 @@ def find_time_columns(table: Table) -> TimeColumns:
 
     def counted(lowest: float, highest: float) -> list[int]:
         found = mostly(lambda cell: lowest < (parse_number(cell) or 0) < highest)
-        return [column for column in found if "time" in tags(str(table.columns[column]))]
+        return [column for column in found if "time" in table.columns[column].tags]
 
     def clock_of(cell: str) -> tuple[int, int | None] | None:
         return parse_clock(stamp[1]) if (stamp := split_stamp(cell)) else None
 
     def text(*columns: int) -> TimeColumns:
-        return TimeColumns("text", columns, _zone_named(" ".join(str(table.columns[column]) for column in columns)))
+        return TimeColumns("text", columns, _zone_named(" ".join(table.columns[column].text for column in columns)))
 
     dates = mostly(split_stamp)
     timed = [column for column in dates if any((clock := clock_of(cell)) and clock[0] for cell in table.cells(column))]
-    parts = {time_part(column.name): place for place, column in reversed(list(enumerate(table.columns)))}
+    parts = {time_part(column.text): place for place, column in reversed(list(enumerate(table.columns)))}
     clocks = [column for column in mostly(lambda cell: ":" in cell and parse_clock(cell)) if column not in dates]
     clocks += [parts["hour"]] if "hour" in parts else []
-    clocks += [column for column in mostly(parse_clock) if tags(table.columns[column].name) == {"time"}]
+    clocks += [column for column in mostly(parse_clock) if table.columns[column].tags == {"time"}]
     clocks = [column for column in clocks if column not in dates]
 
     if with_offset := mostly(lambda cell: (clock := clock_of(cell)) and clock[1] is not None):

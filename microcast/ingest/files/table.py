@@ -11,7 +11,8 @@ import polars as pl
 
 from microcast.core.errors import MicrocastError
 from microcast.ingest.files.cells import decimal_mark
-from microcast.ingest.files.layout import LINE_BREAK_TAG, SPACED_AM_PM, Column, find_layout
+from microcast.ingest.files.header import Column
+from microcast.ingest.files.layout import LINE_BREAK_TAG, SPACED_AM_PM, find_layout
 from microcast.ingest.files.options import UnusableFileError
 from microcast.ingest.files.vocabulary import tags
 
@@ -36,7 +37,7 @@ class Table:
             head = file.read(HEAD_CHARACTERS)
         lines = head.replace("\0", "").replace("\ufeff", "").split("\n")
         self._layout = find_layout(lines[: min(HEAD_LINES, len(lines) - (len(head) == HEAD_CHARACTERS))])
-        self.title = self._layout.title
+        self.title, self.fit = self._layout.title, self._layout.fit
         self.columns: Sequence[Column] = self._layout.columns
         self.sample: Sequence[Sequence[str]] = self._layout.sample
         self.decimal_mark = decimal_mark(cell for row in self.sample for cell in row)
@@ -66,6 +67,7 @@ class Table:
         if "<" in text:
             lines = lines.str.replace_all(LINE_BREAK_TAG, "")
         lines = lines.filter(lines.str.contains(r"[\d\pL]"))
+        self._check_header_holds(lines)
         if separator == " ":
             lines = lines.str.strip_chars().str.replace_all(SPACED_AM_PM, "$1$2").str.replace_all(r"\s+", " ")
         count = len(lines)
@@ -87,6 +89,14 @@ class Table:
         lines = lines.filter(~widths.select(short | long).to_series().fill_null(False))
         self.broken_lines += count - len(lines)
         return lines
+
+    def _check_header_holds(self, lines: pl.Series) -> None:
+        wordy = lines.filter(~lines.str.contains(r"[0-9][-./:][0-9]+[-./: ][0-9]|[0-9]{10}"))
+        for line in wordy.filter(wordy.str.contains(r"\pL\pL")).unique(maintain_order=True).head(20):
+            if self._layout.is_another_header(line):
+                raise MicrocastError(
+                    f'Another header begins among its rows: "{line[:60]}".', "Cut the file in two above that line."
+                )
 
     def _split(self, lines: pl.Series, wanted: Sequence[int]) -> dict[int, pl.Series]:
         separator = self._layout.separator

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from microcast.core.series import ONE_HOUR, Integers, Mask, Stamps
-from microcast.ingest.files.options import AmbiguousError
+from microcast.ingest.files.options import AmbiguousError, offset_name
 
 _DAY = 24 * ONE_HOUR
 
@@ -38,12 +38,15 @@ def to_utc(local: Stamps, zone: tzinfo, *, certain: bool) -> Stamps:
     if len(skipped) and (clashes := _clashes_with_next(time, local, skipped)).any():
         if not certain:
             example = local[skipped[clashes][0]].item()
-            minutes = int((local - time)[skipped[clashes][0]] / np.timedelta64(60, "s"))
-            standard = f"UTC{'-' if minutes < 0 else '+'}{abs(minutes) // 60:02}:{abs(minutes) % 60:02}"
+            standard = offset_name(int((local - time)[skipped[clashes][0]].astype("int64")))
             raise AmbiguousError(
                 f"It has readings at {example:%Y-%m-%d %H:%M}, a time that {zone} skipped for summer time.",
                 "--timezone",
-                {standard: "the clock stays on winter time", "UTC": "", str(zone): "skip those readings"},
+                {
+                    "UTC": "the clock is on UTC",
+                    standard: "the clock stays on winter time",
+                    str(zone): "skip those readings",
+                },
             )
         time[skipped[clashes]] = np.datetime64("NaT")
     return time

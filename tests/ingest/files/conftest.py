@@ -6,6 +6,7 @@ from microcast.core.times import utc_now
 from microcast.ingest.files.options import ImportOptions
 from microcast.ingest.files.reader import read_file
 from microcast.ingest.files.run import import_readings
+from microcast.ingest.files.unpack import Document
 from microcast.store.database import reading
 from microcast.store.readings import load_readings
 
@@ -34,8 +35,8 @@ def stored(home):
 def take(home, settings, write):
     """Import text, bytes or a path, with flags as on the command line, and give the summary as text."""
 
-    def import_it(content, *flags, **more):
-        options = ImportOptions()
+    def import_it(content, *flags, as_is=False, settings=settings, **more):
+        options = ImportOptions(as_is=as_is)
         for flag, value in zip(flags[::2], flags[1::2], strict=True):
             options = options.given(flag, value)
         path = write(content) if isinstance(content, str | bytes) else content
@@ -45,10 +46,15 @@ def take(home, settings, write):
 
 
 @pytest.fixture
-def parse(write):
+def parse(write, settings):
     """Read a file without storing it."""
 
-    def read(content, zone="Europe/Ljubljana"):
-        return read_file(write(content), ImportOptions(), ZoneInfo(zone), utc_now(), lambda share: None)
+    def read(content, zone="Europe/Ljubljana", *, name="log.csv", sensor="", **site):
+        changed = {
+            "site": settings.site.model_copy(update={"timezone": ZoneInfo(zone), **site}),
+            "station": settings.station.model_copy(update={"sensor": sensor}),
+        }
+        file = Document(name, write(content), named=True)
+        return read_file(file, ImportOptions(), settings.model_copy(update=changed), utc_now(), lambda share: None)
 
     return read

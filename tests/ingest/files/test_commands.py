@@ -102,6 +102,28 @@ def test_undo_restores_values_flags_and_hours(run, write, home):
         run("import", "--undo")
 
 
+KILLED_IMPORT = """
+import os, sys
+from pathlib import Path
+from microcast.config import load_settings
+from microcast.core.home import Home
+from microcast.ingest.files.run import import_readings
+home = Home.locate()
+import_readings(home, load_settings(home), [Path(sys.argv[1])], progress=lambda _, share: share > 0.6 and os._exit(9))
+"""
+
+
+def test_undo_takes_back_an_import_that_was_killed_and_run_again(run, write, stored):
+    run("import", write("time,temperature\n2020-01-15T11:00:00Z,10\n"))
+    times = np.datetime64("2021-01-01", "s") + 6 * 3600 * np.arange(3000)
+    log = write("time,temperature\n" + "".join(f"{time}Z,{n % 3}\n" for n, time in enumerate(times)), "long.csv")
+    assert subprocess.run([sys.executable, "-c", KILLED_IMPORT, log], check=False).returncode == 9
+    assert 1 < len(stored()) < 3000
+    run("import", log.rename(log.with_name("moved.csv")))
+    assert "Took back 3,000 readings" in run("import", "--undo")
+    assert len(stored()) == 1
+
+
 def test_one_bad_file_fails_the_command_but_not_the_others(microcast, settings, write, stored, tmp_path):
     done = microcast("import", tmp_path / "absent.csv", write(LOG))
     assert (done.returncode, len(stored())) == (1, 3)

@@ -93,6 +93,29 @@ FILES = {
         ALL | {"rain_counter": 2},
     ),
     "WeeWX CSV": ("dateTime,usUnits,inTemp,outTemp,outHumidity,extraTemp1,rain\n1705316400,16,21,10,80,4,0.1", AIR | {"rain": 1}),
+    "Meteobridge": (
+        "# date, time, thb0temp, th0temp, th0hum, th1temp, thb0press, wind0dir, wind0wind [m/s], sol0evo\n2024-01-15,12:00,21,10,80,3,1000,90,5,0.1",
+        AIR | {"pressure": 1000, "wind_direction": 90, "wind_speed": 5},
+    ),
+    "pywws": ("2024-01-15 11:00:00,5,45,21.0,80,10.0,1000.0,5.0,10.0,4,300.3,0", ALL | {"rain_counter": 300.3}),
+    "pywws, calibrated": ("2024-01-15 11:00:00,5,45,21.0,80,10.0,1000.0,1030.0,5.0,10.0,4,300.3,0,9000.0,1", ALL | {"rain_counter": 300.3}),
+    "pywws, hourly": ("2024-01-15 11:00:00,45,21.0,80,10.0,1000.0,1030.0,-0.4,5.0,10.0,4.0,0.3", ALL | {"rain": 0.3}),
+    "Weather Display": (
+        "day month year hour minute temperature   humidity     dewpoint   barometer    windspeed   gustspeed direction  "
+        "rainlastmin    dailyrain  monthlyrain   yearlyrain  heatindex\n15  1 2024 12  0 10.0  80 06.7 1000.0 9.72 19.44  90 0.2 2.0 9.0 9.0 10.0",
+        ALL | {"rain_counter": 2},
+    ),
+    "Weather Display, US units": (
+        "day,month,year,hour,minute,temperature,humidity,dewpoint,barometer,windspeed,gustspeed,direction,rainlastmin,dailyrain,"
+        "monthlyrain,yearlyrain,heatindex\n15,1,2024,12,0,50.0,80,44.1,29.530,11.185,22.37,90,0.01,0.5,1,1,50",
+        ALL | {"rain_counter": 12.7},
+    ),
+    "wview": (
+        "--Timestamp---\tTemp\tChill\tHIndex\tHumid\tDewpt\tWind\tHiWind\tWindDir\tRain\tBarom\tSolar\tET\tUV\n"
+        "--------------\t----\t-----\t------\t-----\t-----\t----\t------\t-------\t----\t-----\t-----\t--\t--\n"
+        "20240115 12:00\t50.0\t46.0\t50.0\t80\t44.1\t11.185\t22.37\t90\t0.10\t29.530\t300\t0.001\t1.0",
+        ALL | {"rain": 2.54, "solar_radiation": 300},
+    ),
     "plain CSV": ("time,temperature,humidity,rain\n2024-01-15T11:00:00Z,10,80,0.5", AIR | {"rain": 0.5}),
 }
 
@@ -122,7 +145,7 @@ def assert_noon(readings, expected):
 def test_format(parse, name):
     text, expected = FILES[name]
     parsed = parse(text)
-    assert parsed.format == name
+    assert parsed.format == name.partition(",")[0]
     assert_noon(parsed.readings, expected)
 
 
