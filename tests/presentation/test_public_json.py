@@ -57,7 +57,7 @@ def test_report(garden, settings):
     document = json.loads(render_json(build_report(garden, settings, NOW)))
     assert keys(document) == (
         "site simulated weather_model kind start end verdict caveats completeness totals by_day before "
-        "variables track_record weather_models credit"
+        "variables track_record weather_models seasons credit"
     )
     assert keys(document["completeness"]) == "hours observed scored"
     for totals in (document["totals"], document["before"]):

@@ -106,7 +106,7 @@ def test_a_report_over_a_season_charts_all_of_it_and_has_the_microclimate_map(ho
     html = render_html(build_report(home, settings, NOW, start=NOW - 59 * DAY))
     [line] = re.findall(r'<polyline class="station" points="([^"]+)"', html)
     assert len(line.split()) == 60
-    assert re.findall(r'class="time"[^>]*>([^<]+)', html) == ["21 Sep", "5 Oct", "19 Oct", "2 Nov"]
+    assert re.findall(r'class="time"[^>]*>([^<]+)', html) == ["14 Sep", "28 Sep", "12 Oct", "26 Oct", "9 Nov"]
     assert "by week" in html
     assert all(f"<th>{month}</th>" in html for month in ("Sep", "Oct", "Nov"))
 

@@ -85,7 +85,7 @@ def test_with_alerts_on_only_a_message_that_went_out_in_time_catches_a_frost(hom
     with writing(home) as db:
         add_warnings(db, [SentWarning("low", date(2026, 4, 11 + n), 0, time) for n, time in sent.items()])
     record = record_of(home, settings)
-    assert printed(record, settings)[-5:] == [
+    assert printed(record, settings)[-6:-1] == [
         "Sat 11 Apr -3.0 99 % -1.0 -3.0 14:10 caught",
         "Sun 12 Apr -3.0 99 % -1.0 -3.0 no missed",
         "Mon 13 Apr 3.0 0 % 5.0 -3.0 late, 23:10 missed",
@@ -100,7 +100,7 @@ def test_each_threshold_has_its_totals_in_the_owners_units_and_clock(home, confi
     text = "\n".join(printed(record_of(home, settings), settings))
     assert "2 of 2 nights went below 37.4 °F" in text
     assert "1 of 2 nights went below 32 °F" in text
-    assert "at 2 pm, °F" in text
+    assert "Lows in °F as forecast at 2 pm" in text
 
 
 @pytest.mark.parametrize("zone", ["Europe/Ljubljana", "Asia/Kolkata", "America/Los_Angeles", "Pacific/Auckland"])
