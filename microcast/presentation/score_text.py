@@ -13,10 +13,10 @@ from microcast.presentation.charts.plots import LIKELY_RANGE, QUANTITIES
 from microcast.presentation.formatting import Clock, Units
 from microcast.presentation.report.weekly import WEEK, Report
 from microcast.presentation.track_record import record_totals
+from microcast.presentation.weather_model_text import weather_model_table
 from microcast.scoring.bootstrap import CONFIDENCE, LEAST_DAYS, Gain
 from microcast.scoring.scorecards import Scorecard, Scores
 from microcast.scoring.totals import Errors, Skill, Totals
-from microcast.scoring.weather_models import ModelError, ModelScore
 
 HOW_TO_SCORE = (
     "Live scores begin an hour after the first forecast: run `microcast daemon start`. "
@@ -219,31 +219,12 @@ def variables_sheet(skills: Mapping[str, Skill], settings: Settings) -> Sheet:
     )
 
 
-def weather_models_sheet(scores: Sequence[ModelScore], settings: Settings) -> Sheet:
-    units = Units.of(settings)
-
-    def miss(found: ModelError) -> str:
-        return error(found.mae, units) + "*" * found.stitched
-
-    def row(score: ModelScore) -> list[str]:
-        first = score.first_hours
-        gain = 1 - first.mae / (first.reference_mae or math.nan)
-        compared = "" if score.model == settings.forecast.model else misses(gain)
-        bias = error(first.bias, units, signed=True)
-        return [settings.label_of(score.model), miss(first), compared, bias, miss(score.day_two)]
-
-    notes = ["Bias above 0 is too warm. Models are compared on the hours that both have."]
-    notes += ["* From an archive that is fresher than a forecast."] * any(s.first_hours.stitched for s in scores)
-    return Sheet(
-        f"Each weather model's own typical miss (MAE) at this station, {error_unit(units)}",
-        ["", f"1-{WINDOW_HOURS} h ahead", f"vs {settings.model_label}", "Bias", "Day two"],
-        list(map(row, scores)),
-        notes,
-    )
-
-
 def sheets(report: Report) -> list[Sheet]:
-    found = variables_sheet(report.others, report.settings), weather_models_sheet(report.models, report.settings)
+    models = weather_model_table(report.models, report.settings)
+    found = (
+        variables_sheet(report.others, report.settings),
+        Sheet(models.title, models.headings, models.rows, models.notes),
+    )
     return [sheet for sheet in found if sheet.rows]
 
 

@@ -60,9 +60,8 @@ def record_miss(record: TrackRecord, settings: Settings) -> str:
 def record_notes(record: TrackRecord, settings: Settings) -> list[str]:
     notes = []
     if not record.sent:
-        why = "Frost alerts are off: a" if record.kind == "live" else "A"
-        chance = f"a chance of {settings.alerts.chance_percent} % or more"
-        notes.append(f"{why} warning here is {chance} at {Clock.of(settings).hour(SAID_AT.hour)}.")
+        why = "Frost alerts are off, so these" if record.kind == "live" else "These"
+        notes.append(f"{why} are the warnings that would have gone out.")
     if any(night.measured is not None and not night.complete for night in record.nights):
         notes.append("* Readings are missing, so the night may have been colder.")
     return notes
@@ -179,9 +178,7 @@ def _calls(calls: FrostCalls) -> str:
 def _warning(record: TrackRecord, night: Night, clock: Clock) -> str:
     if (sent_at := record.warned_at(night, record.thresholds[0])) is None:
         return "no"
-    if not record.sent:
-        return "yes"
     if sent_at > night.start:
-        return f"late, {clock.tick(sent_at)}"
+        return f"late {clock.tick(sent_at)}"
     same_day = sent_at.astimezone(clock.zone).date() == night.date - DAY
     return clock.tick(sent_at) if same_day else "earlier"

@@ -1,6 +1,7 @@
 """The track record: for each night, what was said the afternoon before, what was measured, and who warned."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date, datetime, time, tzinfo
 from typing import Literal, NamedTuple
@@ -14,7 +15,7 @@ from microcast.core.times import DAY, HOUR, Span
 from microcast.scoring.metrics import mae
 from microcast.scoring.totals import Errors
 from microcast.store.database import Connection
-from microcast.store.scores import first_night_forecast, load_hourly_lows, load_night_forecasts
+from microcast.store.scores import NightForecast, first_night_forecast, load_hourly_lows, load_night_forecasts
 from microcast.store.warnings import SentWarning, load_warnings
 
 SAID_AT = time(14)
@@ -67,7 +68,7 @@ class TrackRecord:
     thresholds: tuple[float, ...]
     """The owner's, the mildest first."""
     sent: bool
-    """Whether its warnings are messages that went out. If not, they are those that `SAID_AT`'s forecast called for."""
+    """Whether its warnings are messages that went out. If not, they are those that would have."""
     stitched: bool
 
     def warned_at(self, night: Night, threshold: float) -> datetime | None:
@@ -113,18 +114,28 @@ def load_track_record(db: Connection, settings: Settings, kind: Kind, start: dat
         return TrackRecord(kind, (), alerts.frost_thresholds, sent, stitched=False)
 
     first, last = min(periods), max(periods)
-    said, stitched = _afternoon_forecasts(db, kind, model, list(periods), zone)
+    afternoons = {day: Span(_said_at(day, zone) - _OLDEST_STAND_IN, _said_at(day, zone)) for day in periods}
+    said = {each.low.date: each for each in load_night_forecasts(db, kind, model, afternoons)}
     measured = _measured_lows(load_hourly_lows(db, periods[first].start, periods[last].end), list(periods.values()))
     warnings: dict[date, list[SentWarning]] = defaultdict(list)
-    for warning in load_warnings(db, "low", first, last) if sent else _would_have_warned(said, settings):
+    for warning in (
+        load_warnings(db, "low", first, last) if sent else _would_have_warned(db, settings, kind, periods, said)
+    ):
         warnings[warning.date].append(warning)
     nights = tuple(
-        Night(day, period.start, said.get(day), low, hours >= _LEAST_HOURS, tuple(warnings[day]))
+        Night(
+            day,
+            period.start,
+            said[day].low.coming if day in said else None,
+            low,
+            hours >= _LEAST_HOURS,
+            tuple(warnings[day]),
+        )
         for (day, period), (low, hours) in zip(periods.items(), measured, strict=True)
         # Nobody relied on a backtest, so a night that it left out is no failure.
         if day in said or warnings[day] or (kind == "live" and hours)
     )
-    return TrackRecord(kind, nights, alerts.frost_thresholds, sent, stitched)
+    return TrackRecord(kind, nights, alerts.frost_thresholds, sent, any(each.stitched for each in said.values()))
 
 
 def _said_at(day: date, zone: tzinfo) -> datetime:
@@ -137,22 +148,27 @@ def _periods(start: datetime, end: datetime, zone: tzinfo) -> dict[date, Span]:
     return {day: period for day, period in periods.items() if start < period.end <= end}
 
 
-def _afternoon_forecasts(
-    db: Connection, kind: Kind, model: str, days: list[date], zone: tzinfo
-) -> tuple[dict[date, Estimate], bool]:
-    """Each night's forecast low, and whether any of them rests on a stitched series."""
-    asked = {day: _said_at(day, zone) for day in days}
-    rows = load_night_forecasts(db, kind, model, asked, _OLDEST_STAND_IN)
-    return {day: estimate for day, estimate, _ in rows}, any(stitched for _, _, stitched in rows)
+def _would_have_warned(
+    db: Connection, settings: Settings, kind: Kind, periods: dict[date, Span], said: dict[date, NightForecast]
+) -> list[SentWarning]:
+    """As the alerts do: at `SAID_AT`, or as soon after it as a threshold's chance reaches the owner's."""
+    alerts, zone = settings.alerts, settings.site.timezone
+    warnings: dict[tuple[date, float], datetime] = {}
 
+    def check(forecasts: Iterable[NightForecast]) -> None:
+        for issued_at, low, _ in forecasts:
+            for threshold in alerts.frost_thresholds:
+                if round(100 * low.chance_of_passing(threshold)) >= alerts.chance_percent:
+                    warnings.setdefault((low.date, threshold), max(issued_at, _said_at(low.date, zone)))
 
-def _would_have_warned(said: dict[date, Estimate], settings: Settings) -> list[SentWarning]:
-    return [
-        SentWarning("low", day, threshold, _said_at(day, settings.site.timezone))
-        for day, estimate in said.items()
-        for threshold in settings.alerts.frost_thresholds
-        if round(100 * estimate.chance_below(threshold)) >= settings.alerts.chance_percent
-    ]
+    check(said.values())
+    later = {
+        day: Span(_said_at(day, zone), period.end)
+        for day, period in periods.items()
+        if (day, alerts.frost_thresholds[-1]) not in warnings
+    }
+    check(load_night_forecasts(db, kind, settings.forecast.model, later, alerts.frost_thresholds[0]) if later else ())
+    return [SentWarning("low", day, threshold, time) for (day, threshold), time in warnings.items()]
 
 
 def _measured_lows(hourly: Series, periods: list[Span]) -> list[tuple[float | None, int]]:

@@ -1,16 +1,16 @@
 """Issued forecasts and the weather model, beside what the station then measured."""
 
 from collections.abc import Mapping, Sequence
-from datetime import date, datetime, timedelta
-from typing import Any
+from datetime import date, datetime
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from microcast.core.forecast import Estimate, Kind
+from microcast.core.forecast import Estimate, Extreme, Kind
 from microcast.core.physics import dew_point
 from microcast.core.series import Series, to_stamp
-from microcast.core.times import HOUR, from_stored, to_stored
+from microcast.core.times import HOUR, Span, from_stored, to_stored
 from microcast.core.variables import HORIZON, VARIABLES, WINDOW_HOURS
 from microcast.store.arrays import fetch_columns, fetch_series
 from microcast.store.database import Connection
@@ -105,26 +105,40 @@ def first_night_forecast(db: Connection, kind: Kind, model: str) -> datetime | N
     return from_stored(first) if first else None
 
 
+class NightForecast(NamedTuple):
+    issued_at: datetime
+    low: Extreme
+    stitched: bool
+
+
 def load_night_forecasts(
-    db: Connection, kind: Kind, model: str, asked: Mapping[date, datetime], oldest: timedelta
-) -> list[tuple[date, Estimate, bool]]:
-    """For each night, its low in the latest forecast with an origin by the time asked, and whether that is stitched."""
-    times = np.array([to_stamp(time) for time in asked.values()])
-    db.register("asked_about", {"night": np.array(list(asked), "datetime64[s]"), "asked_at": times})
+    db: Connection, kind: Kind, model: str, origins: Mapping[date, Span], near: float | None = None
+) -> list[NightForecast]:
+    """Each night's low in the forecasts with an origin in that night's span, in the order of their issue.
+
+    Without `near` only the latest is given. With it, all are given whose low could be below that temperature.
+    """
+    starts, ends = (np.array([to_stamp(span[edge]) for span in origins.values()]) for edge in (0, 1))
+    db.register("asked", {"night": np.array(list(origins), "datetime64[s]"), "earliest": starts, "latest": ends})
+    # Twice the band's reach leaves a chance of about 1 %, and nobody is warned at less than 5 %.
+    wanted = "QUALIFY origin = max(origin) OVER (PARTITION BY date)"
+    wanted = wanted if near is None else f"AND least(2 * low - temperature, measured) <= {float(near)}"
     rows = db.execute(
         f"""
-        SELECT date, temperature, low, high, raw, stitched
-        FROM forecast_extremes JOIN asked_about ON date = night::DATE JOIN forecasts USING (kind, origin)
-        WHERE {_SCORED} AND extreme = 'low' AND origin BETWEEN $4 AND $5
-            AND origin BETWEEN asked_at::TIMESTAMP - $3 AND asked_at::TIMESTAMP
-        QUALIFY origin = max(origin) OVER (PARTITION BY date)
+        SELECT date, issued_at, stitched, time, temperature, low, high, raw, measured
+        FROM forecast_extremes JOIN asked ON date = night::DATE JOIN forecasts USING (kind, origin)
+        WHERE {_SCORED} AND extreme = 'low' AND origin BETWEEN $3 AND $4
+            AND origin BETWEEN earliest::TIMESTAMP AND latest::TIMESTAMP {wanted}
+        ORDER BY origin
         """,
-        [kind, model, oldest, to_stored(min(asked.values())) - oldest, to_stored(max(asked.values()))],
+        [kind, model, starts.min().item(), ends.max().item()],
     ).fetchall()
-    return [
-        (day, Estimate(round(value, 2), round(low, 2), round(high, 2), raw and round(raw, 2)), stitched)
-        for day, value, low, high, raw, stitched in rows
-    ]
+    found = []
+    for day, issued_at, stitched, time, *values in rows:
+        *coming, measured = (value and round(value, 2) for value in values)
+        low = Extreme("low", day, from_stored(time), Estimate(*coming), measured)
+        found.append(NightForecast(from_stored(issued_at), low, stitched))
+    return found
 
 
 def load_hourly_lows(db: Connection, start: datetime, end: datetime) -> Series:

@@ -93,9 +93,9 @@ def test_every_format_has_the_nights_the_other_variables_and_each_models_own_err
     assert [night["date"] for night in nights] == [f"2026-11-{day:02}" for day in range(4, 11)]
     assert len(document["totals"]["by_lead"]) == len(document["variables"]["wind_speed"]["by_lead"]) == 48
     for page in (" ".join(re.sub("<[^>]+>", " ", page).split()) for page in (text, html)):
-        assert f"Fri 6 Nov {nights[2]['temperature']:.1f} 99 % {nights[2]['model']:.1f} -3.4 yes caught" in page
+        assert f"Fri 6 Nov {nights[2]['temperature']:.1f} 99 % {nights[2]['model']:.1f} -3.4 14:05 caught" in page
         assert f"Humidity, % {document['variables']['humidity']['microcast']['mae']:.1f}" in page
-        assert f"ICON-D2 {own['first_hours']['mae']:.2f}*" in page
+        assert f"ICON-D2 {own['first_hours']['mae']:.2f} °C" in page
         assert "48 h" in page
 
 

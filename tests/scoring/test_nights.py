@@ -68,6 +68,17 @@ def test_totals_count_nights(home, settings, kind):
     assert not record_of(home, settings, "backtest" if kind == "live" else "live").nights
 
 
+def test_a_backtest_would_also_have_warned_later_and_answers_for_that(home, settings):
+    plant_nights(home, [(4, -1), (4, -1), (4, 3)], "backtest")
+    later = [AFTERNOON + 2 * HOUR, AFTERNOON + DAY + 8 * HOUR, AFTERNOON + 2 * DAY + 8 * HOUR]
+    with writing(home) as db:
+        add_forecasts(db, [make_forecast(time, daily_cycle(0.3)) for time in later], "backtest")
+    rows = [line for line in printed(record_of(home, settings, "backtest"), settings) if " Apr " in line]
+    assert [row.partition(" 6.0 ")[2] for row in rows] == [
+        *("-1.0 16:10 caught", "-1.0 late 22:10 missed", "3.0 late 22:10 false alarm")
+    ]
+
+
 def test_a_week_of_frosts_is_seven_nights(home, settings):
     weather = daily_cycle(-8, -1)
     with writing(home) as db:
@@ -88,8 +99,8 @@ def test_with_alerts_on_only_a_message_that_went_out_in_time_catches_a_frost(hom
     assert printed(record, settings)[-6:-1] == [
         "Sat 11 Apr -3.0 99 % -1.0 -3.0 14:10 caught",
         "Sun 12 Apr -3.0 99 % -1.0 -3.0 no missed",
-        "Mon 13 Apr 3.0 0 % 5.0 -3.0 late, 23:10 missed",
-        "Tue 14 Apr 3.0 0 % 5.0 3.0 late, 23:10 false alarm",
+        "Mon 13 Apr 3.0 0 % 5.0 -3.0 late 23:10 missed",
+        "Tue 14 Apr 3.0 0 % 5.0 3.0 late 23:10 false alarm",
         "Wed 15 Apr – – – -3.0 no missed",
     ]
 
@@ -124,7 +135,7 @@ def test_a_night_with_few_readings_is_no_false_alarm_but_can_be_a_frost(home, se
     measure(home, daily_cycle(), AFTERNOON + DAY + 14 * HOUR, 3)
     record = record_of(home, settings)
     assert [record.outcome(night, 0) for night in record.nights] == ["unknown", "caught", "unknown"]
-    assert "Sun 12 Apr -2.4 99 % -0.4 -2.4* yes caught" in printed(record, settings)
+    assert "Sun 12 Apr -2.4 99 % -0.4 -2.4* 14:10 caught" in printed(record, settings)
 
 
 def test_a_night_counts_once_it_is_over(home, settings):
@@ -147,5 +158,5 @@ def test_nights_before_the_first_forecast_of_a_low_are_not_missed(home, settings
 def test_a_long_record_lists_the_eventful_nights_and_says_so(home, settings):
     plant_nights(home, [(5, 5), (-0.04, -0.04), (5, 5)])
     lines = printed(record_of(home, settings), settings, most_nights=2)
-    assert [line for line in lines if " Apr " in line] == ["Sun 12 Apr -0.04 52 % 2.0 -0.04 yes caught"]
+    assert [line for line in lines if " Apr " in line] == ["Sun 12 Apr -0.04 52 % 2.0 -0.04 14:10 caught"]
     assert "Only the nights with a frost or a warning are listed." in lines
