@@ -95,7 +95,7 @@ HEAVY = {"torch", "polars", "pandas", "scipy", "statsmodels", "optuna", "apprise
         ("cli.app daemon.command tui.command tui.demo_command", HEAVY | {"numpy", "duckdb", "pydantic", "textual"}),
         ("cli.status cli.forecast", HEAVY | {"numpy", "requests", "textual"}),
         ("daemon.process daemon.serve.push", HEAVY | {"textual"}),
-        ("tui.app cli.report cli.train cli.backtest", HEAVY),
+        ("tui.app tui.panes.outlook tui.panes.health cli.report cli.train cli.backtest", HEAVY),
     ],
 )
 def test_heavy_libraries_stay_off_light_paths(modules, forbidden):

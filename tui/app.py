@@ -1,9 +1,11 @@
 """The app's frame: the title bar, the screens, and keeping them up to date."""
 
+import asyncio
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from datetime import datetime
 from functools import partial
+from importlib import import_module
 from typing import Any, ClassVar, Literal
 
 from rich.table import Table
@@ -23,20 +25,12 @@ from microcast.presentation.formatting import Clock
 from microcast.presentation.views.context import ViewContext, last_written
 
 from .pane import TALL_ROWS, WIDE_COLUMNS, Pane, Session
-from .panes.health import HealthPane
-from .panes.history import HistoryPane
-from .panes.microclimate import MicroclimatePane
-from .panes.nights import NightsPane
 from .panes.now import NowPane
-from .panes.outlook import OutlookPane
-from .panes.scorecards import ScorecardsPane
-from .panes.seasons import SeasonsPane
 from .themes import DARK, LIGHT, palette_on
 from .widgets import HelpScreen, OptionRow, notices, prose
 
-_PANES: tuple[type[Pane[Any]], ...] = (
-    *(NowPane, ScorecardsPane, MicroclimatePane, HistoryPane, OutlookPane, HealthPane, SeasonsPane, NightsPane),
-)
+_TITLES = ("Now", "Scorecards", "Microclimate", "History", "Outlook", "Health", "Seasons", "Nights")
+"""Each has a module in `panes` with its name, which holds its pane."""
 _POLL_SECONDS = 2
 
 
@@ -48,7 +42,7 @@ class MicrocastApp(App[None]):
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (WIDE_COLUMNS, "-wide")]  # noqa: RUF012
     VERTICAL_BREAKPOINTS = [(0, "-low"), (TALL_ROWS, "-tall")]  # noqa: RUF012
     BINDINGS: ClassVar[list[BindingType]] = [
-        *(Binding(str(n), f"go('{pane.TITLE}')", pane.TITLE, show=False) for n, pane in enumerate(_PANES, 1)),
+        *(Binding(str(n), f"go('{title}')", title, show=False) for n, title in enumerate(_TITLES, 1)),
         Binding("tab", "step(1)", "Next screen", show=False, priority=True),
         Binding("shift+tab", "step(-1)", "Previous screen", show=False, priority=True),
         Binding("u", "units", "Units", tooltip="Metric or imperial"),
@@ -60,25 +54,23 @@ class MicrocastApp(App[None]):
     def __init__(self, home: Home, now: Callable[[], datetime] = utc_now, *, demo: bool = False) -> None:
         super().__init__()
         self.home, self.session = home, Session(now, demo, self.context)
-        self.panes: dict[str, Pane[Any]] = {pane.TITLE: pane(self.session) for pane in _PANES}
-        self._tabs = OptionRow(self.panes, "Now", numbered=True, id="tabs")
+        self.panes: dict[str, Pane[Any]] = {"Now": NowPane(self.session)}
+        self.pane: Pane[Any] = self.panes["Now"]
+        self._tabs = OptionRow(_TITLES, "Now", numbered=True, id="tabs")
         self._frame = {name: Static(id=name) for name in ("title", "trouble", "setup", "credit")}
         self._units: Literal["metric", "imperial"] | None = None
         self._config_written = self._status = object()
         self._settings: Settings | None = None
         self._health, self._config_fault = Health(), ""
+        self._one_mount_at_a_time = asyncio.Lock()
         self._read_files()
         self.register_theme(DARK)
         self.register_theme(LIGHT)
         self.theme = (LIGHT if self._settings and self._settings.display.theme == "light" else DARK).name
 
-    @property
-    def pane(self) -> Pane[Any]:
-        return self.panes[self._tabs.chosen]
-
     def compose(self) -> ComposeResult:
         yield from (self._frame["title"], self._tabs, self._frame["trouble"], self._frame["setup"])
-        yield ContentSwitcher(*self.panes.values(), initial="Now")
+        yield ContentSwitcher(self.pane, initial="Now")
         yield self._frame["credit"]
         yield Footer(compact=True)
 
@@ -92,9 +84,18 @@ class MicrocastApp(App[None]):
     @work
     async def _load_all(self) -> None:
         """Load the first screen and then the others, so that they are ready before they are asked for."""
-        for pane in self.panes.values():
-            await pane.load_if_due()
+        for title in _TITLES:
+            await (await self._pane_called(title)).load_if_due()
             await self.pane.wait_for_refresh()
+
+    async def _pane_called(self, title: str) -> Pane[Any]:
+        """A pane is imported and mounted when it is first needed, so that the first screen waits for no other."""
+        async with self._one_mount_at_a_time:
+            if title not in self.panes:
+                pane = getattr(import_module(f".panes.{title.lower()}", __package__), f"{title}Pane")(self.session)
+                await self.screen_stack[0].query_one(ContentSwitcher).add_content(pane)
+                self.panes[title] = pane
+        return self.panes[title]
 
     def context(self) -> ViewContext | None:
         if (settings := self._settings) and self._units:
@@ -160,8 +161,9 @@ class MicrocastApp(App[None]):
         self.pane.redraw()
 
     @on(OptionRow.Changed, "#tabs")
-    def _switch(self) -> None:
-        self.screen_stack[0].query_one(ContentSwitcher).current = self._tabs.chosen
+    async def _switch(self) -> None:
+        self.pane = await self._pane_called(self._tabs.chosen)
+        self.screen_stack[0].query_one(ContentSwitcher).current = self.pane.TITLE
         self.pane.redraw()
         self.pane.take_focus()
         self.check_for_changes()
@@ -191,11 +193,11 @@ class MicrocastApp(App[None]):
             for binding in bindings
             if binding.show or binding.action == "toggle_dark"
         ]
-        keys += [(f"1-{len(_PANES)}, tab", "Change screen"), ("ctrl+p", "Search all commands")]
+        keys += [(f"1-{len(_TITLES)}, tab", "Change screen"), ("ctrl+p", "Search all commands")]
         self.push_screen(HelpScreen(self.pane.TITLE, self.pane.HELP, keys))
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
-        for title in self.panes:
+        for title in _TITLES:
             yield SystemCommand(title, f"Go to the {title} screen", partial(self.action_go, title))
         yield SystemCommand("Units", "Switch between metric and imperial", self.action_units)
         yield from (command for command in super().get_system_commands(screen) if command.title != "Maximize")

@@ -16,10 +16,10 @@ def tui() -> None:
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise MicrocastError("The app needs a terminal.", "Use `microcast forecast` or `microcast report` instead.")
 
+    # At the default of 700, importing the app or drawing one screen sets off searches for garbage that double its time.
+    gc.set_threshold(50_000)
     from .app import MicrocastApp
 
     # Otherwise the collector now and then walks through every imported module, in the middle of a key press.
     gc.freeze()
-    # At the default of 700, drawing one screen sets off a search of all history for garbage, which doubles its time.
-    gc.set_threshold(50_000)
     MicrocastApp(Home.locate()).run()

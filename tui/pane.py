@@ -25,6 +25,7 @@ View = TypeVar("View")
 
 WIDE_COLUMNS = 130
 TALL_ROWS = 38
+ADDING_UP = "Adding up…"
 
 _RELOAD_DELAY_FACTOR = 200
 """New data waits until this many times the last load's processor time has passed, so years of it stay cheap."""
@@ -160,3 +161,23 @@ class Pane(Vertical, Generic[View], can_focus=True):
         delay = _RELOAD_DELAY_FACTOR * (time.thread_time() - began)
         self._next_load_at = time.monotonic() + delay if self._loaded_from else 0
         return view
+
+
+class StagedPane(Pane[View]):
+    """Years take a second to add up, so the last month is shown at once and the whole record follows.
+
+    `is_whole` belongs in the selection.
+    """
+
+    is_whole = False
+
+    async def load_if_due(self) -> None:
+        await super().load_if_due()
+        if self.view is not None and not self.is_whole:
+            await self.wait_for_refresh()
+            self.is_whole = True
+            await super().load_if_due()
+
+    def load_anew(self) -> None:
+        self.is_whole = False
+        self.reload_soon()

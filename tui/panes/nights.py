@@ -14,16 +14,15 @@ from microcast.presentation.charts.plots import lows_plot
 from microcast.presentation.charts.terminal import Chart
 from microcast.presentation.track_record import NightRow, night_cells, night_row
 from microcast.presentation.views.context import ViewContext
-from microcast.presentation.views.nights import PERIODS, latest, load_nights
-from microcast.scoring.nights import TrackRecord
+from microcast.presentation.views.nights import PERIODS, NightsView, load_nights
 
-from ..pane import Pane
+from ..pane import ADDING_UP, StagedPane
 from ..widgets import Drawing, LongTable, OptionRow
 
 _EVERY, _EVENTFUL = "Every night", "Frosts and warnings"
 
 
-class NightsPane(Pane[TrackRecord]):
+class NightsPane(StagedPane[NightsView]):
     TITLE = "Nights"
     load = staticmethod(load_nights)
     HELP = (
@@ -53,20 +52,20 @@ class NightsPane(Pane[TrackRecord]):
                 yield LongTable(classes="panel")
                 yield Drawing(id="lows", classes="panel")
 
-    def selection(self) -> tuple[Kind | None]:
-        return (self._kind,)
+    def selection(self) -> tuple[Kind | None, bool]:
+        return self._kind, self.is_whole
 
-    def show(self, view: TrackRecord, context: ViewContext) -> None:
+    def show(self, view: NightsView, context: ViewContext) -> None:
         settings, palette = context.settings, self.palette
         with self.prevent(OptionRow.Changed):
             self.query_one("#kind", OptionRow).chosen = (self._kind or view.kind).title()
-        self.show_placeholder("" if view.nights else track_record.no_nights(view.kind))
-        if not view.nights:
-            return
         period, which = (self.query_one(name, OptionRow).chosen for name in ("#period", "#which"))
-        record = latest(view, period)
+        if (record := view.periods.get(period)) is None:
+            self.show_placeholder(track_record.no_nights(view.kind) if view.is_whole else ADDING_UP)
+            return
+        self.show_placeholder("")
         notes = [
-            *score_text.kind_notes(view.kind, stitched=view.stitched),
+            *score_text.kind_notes(view.kind, stitched=record.stitched),
             *track_record.record_notes(record, settings),
         ]
         lines = [
@@ -89,8 +88,10 @@ class NightsPane(Pane[TrackRecord]):
         )
         self._listed = view.kind, period, which
         chart = self.query_one("#lows", Drawing)
-        chart.border_title = "Each night's low"
-        chart.draw(lambda size: Chart(lows_plot(record, settings), size.height, palette))
+        # More than a year of nights would be a blur.
+        charted = view.periods["Year"] if period == "All" else record
+        chart.border_title = "Each night's low" + ", for the last year" * (len(charted.nights) < len(record.nights))
+        chart.draw(lambda size: Chart(lows_plot(charted, settings), size.height, palette))
 
     def action_step(self, selector: str) -> None:
         self.query_one(selector, OptionRow).step(1)
@@ -98,6 +99,6 @@ class NightsPane(Pane[TrackRecord]):
     def on_option_row_changed(self, changed: OptionRow.Changed) -> None:
         if changed.choice.id == "kind":
             self._kind = "live" if changed.choice.chosen == "Live" else "backtest"
-            self.reload_soon()
+            self.load_anew()
         else:
             self.redraw()

@@ -21,12 +21,12 @@ from microcast.presentation.views.context import ViewContext
 from microcast.presentation.views.scorecards import PERIODS, ScorecardsView, load_scorecards
 from microcast.scoring.totals import Totals
 
-from ..pane import Pane
+from ..pane import ADDING_UP, StagedPane
 from ..widgets import Drawing, OptionRow, prose
 from .window_table import WindowTable
 
 
-class ScorecardsPane(Pane[ScorecardsView]):
+class ScorecardsPane(StagedPane[ScorecardsView]):
     TITLE = "Scorecards"
     load = staticmethod(load_scorecards)
     HELP = (
@@ -42,7 +42,6 @@ class ScorecardsPane(Pane[ScorecardsView]):
     ]
 
     _kind: Kind | None = None
-    _whole = False
 
     def compose(self) -> ComposeResult:
         with Horizontal(classes="choices"):
@@ -58,22 +57,14 @@ class ScorecardsPane(Pane[ScorecardsView]):
             yield WindowTable(classes="panel")
 
     def selection(self) -> tuple[Kind | None, str, bool]:
-        return self._kind, VARIABLE_CHOICES[self.query_one("#variable", OptionRow).chosen], self._whole
-
-    async def load_if_due(self) -> None:
-        """The last month is shown at once, and all time follows."""
-        await super().load_if_due()
-        if self.view and not self._whole:
-            await self.wait_for_refresh()
-            self._whole = True
-            await super().load_if_due()
+        return self._kind, VARIABLE_CHOICES[self.query_one("#variable", OptionRow).chosen], self.is_whole
 
     def show(self, view: ScorecardsView, context: ViewContext) -> None:
         with self.prevent(OptionRow.Changed):
             self.query_one("#kind", OptionRow).chosen = (self._kind or view.kind).title()
         period = self.query_one("#period", OptionRow).chosen
         if period not in view.totals or not len(view.windows):
-            self.show_placeholder(self._why_empty(view) if view.is_whole else "Adding up…")
+            self.show_placeholder(self._why_empty(view) if view.is_whole else ADDING_UP)
             return
         self.show_placeholder("")
         totals, palette, unit = view.totals[period], self.palette, score_text.error_unit(context.units, view.variable)
@@ -156,9 +147,8 @@ class ScorecardsPane(Pane[ScorecardsView]):
     @on(OptionRow.Changed, "#kind")
     def _choose_kind(self, changed: OptionRow.Changed) -> None:
         self._kind = "live" if changed.choice.chosen == "Live" else "backtest"
-        self._load_anew()
+        self.load_anew()
 
     @on(OptionRow.Changed, "#variable")
-    def _load_anew(self) -> None:
-        self._whole = False
-        self.reload_soon()
+    def _choose_variable(self) -> None:
+        self.load_anew()
