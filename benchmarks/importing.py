@@ -29,6 +29,14 @@ from microcast.store.readings import add_readings, readings_span
 MINUTES_A_YEAR = 525_960
 START = np.datetime64("2014-01-01T00:00", "ms")
 
+# Only the call is timed, whereas the import is timed as a whole process.
+BARE_READ = """
+import sys, time, pandas
+began = time.perf_counter()
+pandas.read_csv(sys.argv[1], parse_dates=["Time"])
+print(time.perf_counter() - began)
+"""
+
 # Column -> WeeWX's name and unit for it.
 COLUMNS = {
     "Outdoor Temperature(℃)": ("outTemp", "degree_C"),
@@ -102,6 +110,11 @@ def large_file(folder: Path, years: float) -> Iterator[tuple[str, str]]:
         sys.exit(f"Not every row was stored:\n{imported.output}")
     database = Home.at(home).database.stat().st_size / 1e6
     yield f"Import {rows:,} rows ({log.stat().st_size / 1e6:.0f} MB)", f"{imported}; database {database:.0f} MB"
+    bare = float(measure([sys.executable, "-c", BARE_READ, log]).output)
+    yield (
+        "A bare `pandas.read_csv` with dates",
+        f"{bare:.2f} s; the import takes {imported.seconds / bare:.1f} times as long",
+    )
     yield "Import them again", str(microcast(home, "import", log))
     for name in ("readings.csv", "readings.parquet"):
         yield f"Export to {name}", str(microcast(home, "export", "readings", "--output", folder / name))

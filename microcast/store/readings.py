@@ -43,7 +43,8 @@ def merge_readings(db: Connection, readings: Series, now: datetime, tally: Tally
     readings = without_empty_rows(Series(readings.time, {name: readings[name] for name in STATION_VARIABLES}))
     stray = in_future(readings.time, now) | clock_was_reset(readings.time)
     tally.set_aside += set_aside(db, readings.take(stray), import_id)
-    readings = readings.take(~stray & ~np.isnat(readings.time))
+    if (unusable := stray | np.isnat(readings.time)).any():
+        readings = readings.take(~unusable)
     for rows in stretches(readings.time):
         _merge_stretch(db, readings.take(rows), tally, import_id)
 
@@ -52,12 +53,19 @@ def _merge_stretch(db: Connection, readings: Series, tally: Tally, import_id: in
     revision = Revision(db, readings.time)
     added = np.zeros(len(readings), np.uint16)
     flag_bits = np.zeros(len(readings), np.uint32)
+    in_a_row = bool((np.diff(revision.rows) == 1).all())
     for place, (name, column) in enumerate(revision.values.items()):
-        offered = np.flatnonzero(~np.isnan(readings[name]) & np.isnan(column[revision.rows]))
-        first = offered[np.diff(revision.rows[offered], prepend=-1) != 0]
-        column[revision.rows[first]] = as_stored(readings[name][first])
-        added[first] |= 1 << place
-        flag_bits[first] |= 3 << SHIFTS[name]
+        if in_a_row:
+            stored = column[revision.rows[0] : revision.rows[-1] + 1]
+            first = ~np.isnan(readings[name]) & np.isnan(stored)
+            np.copyto(stored, as_stored(readings[name]), where=first)
+        else:
+            offered = np.flatnonzero(~np.isnan(readings[name]) & np.isnan(column[revision.rows]))
+            first = np.zeros(len(readings), bool)
+            first[offered[np.diff(revision.rows[offered], prepend=-1) != 0]] = True
+            column[revision.rows[first]] = as_stored(readings[name][first])
+        added |= first * np.uint16(1 << place)
+        flag_bits |= first * np.uint32(3 << SHIFTS[name])
     if not added.any():
         return
     tally.flagged += count_flags(revision.save() & flag_bits)

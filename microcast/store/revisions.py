@@ -1,6 +1,7 @@
 """Changing a stretch of readings, with the flags and hourly rows that depend on it. The cost is that of the stretch."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 
@@ -17,11 +18,14 @@ STRETCH_SECONDS = 128 * 86400
 _REACH = 5 * ONE_HOUR
 
 
-def stretches(time: Stamps) -> Iterator[Integers]:
+def stretches(time: Stamps, seconds: int = STRETCH_SECONDS) -> Iterator[Integers | slice]:
     """The rows in groups that are short enough to revise at once, oldest first. Equal times keep their order."""
     if len(time):
-        order = np.argsort(time, kind="stable")
-        yield from np.split(order, np.flatnonzero(np.diff(time[order].astype("int64") // STRETCH_SECONDS)) + 1)
+        # Rows that are in order already are given as slices, which spares a copy.
+        order = None if (time[1:] >= time[:-1]).all() else np.argsort(time, kind="stable")
+        numbers = (time if order is None else time[order]).view("int64") // seconds
+        for start, end in pairwise([0, *(np.flatnonzero(np.diff(numbers)) + 1), len(time)]):
+            yield slice(start, end) if order is None else order[start:end]
 
 
 def as_stored(values: Floats) -> Floats:
@@ -57,8 +61,9 @@ class Revision:
         earlier = np.searchsorted(self._time, self._first)
         flags[:earlier] = self._stored["flags"][:earlier]
         kept = without_empty_rows(readings).time
+        whole = len(kept) == len(self._time)
         flagged = Series(self._time, {**self.values, "flags": flags.astype(float)})
-        self._write("readings", self._stored, flagged.take(np.searchsorted(self._time, kept)))
+        self._write("readings", self._stored, flagged if whole else flagged.take(np.searchsorted(self._time, kept)))
 
         start, end = self._first - _REACH, self._last + _REACH
         hours = summarise_hours(without_flagged(readings, flags))
@@ -72,17 +77,22 @@ class Revision:
 
     def _write(self, table: str, old: Series, new: Series) -> None:
         """Touch only the rows that differ: DuckDB is slow to give back the room of deleted ones."""
-        _, in_old, in_new = np.intersect1d(old.time, new.time, assume_unique=True, return_indices=True)
+        places = np.searchsorted(new.time, old.time)
+        in_old = np.flatnonzero(np.searchsorted(new.time, old.time, side="right") > places)
+        in_new = places[in_old]
         differs = np.zeros(len(in_new), bool)
         for name, column in new.values.items():
             was, now = old[name][in_old], column[in_new]
             differs |= (was != now) & ~(np.isnan(was) & np.isnan(now))
+        # Stored rows mostly precede all new ones.
+        appended = not len(in_new) or in_new[-1] == len(in_new) - 1
+        added = slice(len(in_new), None) if appended else np.delete(np.arange(len(new)), in_new)
         same_time = f"{table}.time = revised.time AND {table}.time BETWEEN $1 AND $2"
         assignments = ", ".join(f"{name} = revised.{name}" for name in new.values)
         for rows, sql in (
             (old.take(np.delete(np.arange(len(old)), in_old)), f"DELETE FROM {table} USING revised WHERE {same_time}"),
             (new.take(in_new[differs]), f"UPDATE {table} SET {assignments} FROM revised WHERE {same_time}"),
-            (new.take(np.delete(np.arange(len(new)), in_new)), f"INSERT INTO {table} BY NAME FROM revised"),
+            (new.take(added), f"INSERT INTO {table} BY NAME FROM revised"),
         ):
             if len(rows):
                 self._db.register("revised", {"time": rows.time, **rows.values})

@@ -64,7 +64,8 @@ def parse_date(text: str, order: str) -> date | None:
     elif not parts[1].isdecimal():
         order = "dmy"
     year, month, day = (parts[order.index(letter)] for letter in "ymd")
-    month = next((str(n) for n, names in enumerate(_MONTHS, 1) if re.match(names, month.lower())), month)
+    if not month.isdecimal():
+        month = next((str(n) for n, names in enumerate(_MONTHS, 1) if re.match(names, month.lower())), month)
     if len(year) not in (2, 4) or len(day) > 2:
         return None
     try:
@@ -79,7 +80,8 @@ def resolve_dates(texts: Sequence[str], rows: Integers, orders: Sequence[str], t
     Of the `orders`, the right one makes the dates real and past, and lets most days follow on one another.
     """
     readings: dict[str, Stamps] = {}
-    for order in orders:
+    # A year in front settles the order, so one reading is enough.
+    for order in orders[:1] if all(re.match(r"\d{4}", text) for text in texts) else orders:
         days = np.array([parse_date(text, order) for text in texts], "datetime64[D]")
         if not any(np.array_equal(days, other, equal_nan=True) for other in readings.values()):
             readings[order] = days

@@ -1,7 +1,7 @@
 """The known formats of station files. To add one, declare a `Format` here and list it in `FORMATS`."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from datetime import UTC
 from zoneinfo import ZoneInfo
@@ -187,7 +187,7 @@ class _ByEntity(Table):
             for when, value in firsts[name]
         ]
 
-    def blocks(self, wanted: Sequence[int]) -> Iterator[dict[int, pl.Series]]:
+    def blocks(self, wanted: Sequence[int], numeric: Collection[int] = ()) -> Iterator[dict[int, pl.Series]]:
         for block in self._history.blocks(self._places):
             entity, state, changed = (block[place].fill_null("") for place in self._places)
             yield {

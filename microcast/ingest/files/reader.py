@@ -8,6 +8,7 @@ from datetime import datetime, tzinfo
 from pathlib import PurePath
 
 import numpy as np
+import polars as pl
 
 from microcast.config import Settings
 from microcast.core.series import Floats, Mask, Series
@@ -114,14 +115,20 @@ class _TableFile:
         blocks: dict[int, list[Floats]] = {place: [] for place in variables}
         marked: list[Mask] = []
         codes = unreadable = 0
-        for block in table.blocks([*variables, *self._stamps.source.columns, *marker]):
+        numeric = variables.keys() - {*self._stamps.source.columns, *marker}
+        for block in table.blocks([*variables, *self._stamps.source.columns, *marker], numeric):
             self._stamps.add(block)
             for place, variable in variables.items():
-                numbers = parse_numbers(block[place], variable, table.decimal_mark)
-                coded = numbers.is_in(list(self._declared.no_value)).fill_null(False)
+                numbers = block[place]
+                if numbers.dtype == pl.String:
+                    numbers = parse_numbers(block[place], variable, table.decimal_mark)
+                    unreadable += int(block[place].filter(numbers.is_null()).str.contains(r"\d").sum())
+                values = numbers.to_numpy()
+                coded = np.isin(values, self._declared.no_value)
                 codes += int(coded.sum())
-                unreadable += int(block[place].filter(numbers.is_null()).str.contains(r"\d").sum())
-                blocks[place].append(numbers.set(coded, None).clip(-1e30, 1e30).to_numpy().astype(np.float32))
+                blocks[place].append(
+                    np.where(coded | np.isinf(values), np.nan, values.clip(-1e30, 1e30)).astype(np.float32)
+                )
             marks = [block[place].str.contains(word).fill_null(False).to_numpy() for place, word in marker.items()]
             marked.append(marks[0] if marks else np.zeros(len(block[self._stamps.source.columns[0]]), bool))
         if not marked:

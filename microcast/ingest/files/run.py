@@ -26,7 +26,7 @@ from microcast.store.archives import scratch_home
 from microcast.store.database import Connection, has_begun, reading, writing
 from microcast.store.imports import Import, begin_file, begin_import, finish_import, latest_import, undo_stretch
 from microcast.store.readings import Tally, load_hourly, merge_readings, set_aside
-from microcast.store.revisions import stretches
+from microcast.store.revisions import STRETCH_SECONDS, stretches
 from microcast.store.sensors import check_history, claim_history
 
 Ask = Callable[[str, AmbiguousError], str]
@@ -197,16 +197,17 @@ class _ImportRun:
     def _store(self, document: Document, parsed: Parsed, digest: str) -> None:
         readings, tally = self._without_future(parsed), Tally()
         done = 0
-        # A transaction for each stretch, so that the daemon and the app get their turns.
-        for rows in stretches(readings.time):
+        # Several transactions, so that the daemon and the app get their turns. Each costs a checkpoint, so not many.
+        for rows in stretches(readings.time, 4 * STRETCH_SECONDS):
+            part = readings.take(rows)
             with writing(self.home) as db:
                 self.import_id = self.import_id or begin_import(db, self.description, self.now)
                 if not done:
                     claim_history(db, self.settings)
                     begin_file(db, self.import_id, printable(str(Path(document.name).absolute())), digest)
                     tally.set_aside += set_aside(db, parsed.strays, self.import_id)
-                merge_readings(db, readings.take(rows), self.now, tally, self.import_id)
-            done += len(rows)
+                merge_readings(db, part, self.now, tally, self.import_id)
+            done += len(part)
             self.progress(document.name, (1 + done / len(readings)) / 2)
         self.summary.files.append(FileSummary.of(document.name, parsed, readings, tally))
 

@@ -98,18 +98,32 @@ class StampReader:
         self._blocks: list[Integers] = []
 
     def add(self, block: Mapping[int, pl.Series]) -> None:
-        text = self._as_text([block[column] for column in self.source.columns])
+        dates, clocks = self._dates_and_clocks([block[column] for column in self.source.columns])
+        # Rows of one day stand together.
+        runs = dates.rle().struct.unnest()
+        codes = [
+            _NONE if day is None else self._dates.setdefault(day, len(self._dates)) for day in runs["value"].to_list()
+        ]
+        days = np.repeat(np.array(codes, np.int32), runs["len"].to_numpy())
+        clocks = clocks.set(dates.is_null(), None) if dates.has_nulls() else clocks
+        found = clocks.drop_nulls().unique().to_list()
+        self._clocks |= {clock: parse_clock(clock) for clock in found if clock not in self._clocks}
+        meanings = [self._clocks[clock] or (None, None) for clock in found] + [(None, None)]
+        table = np.array([[_NONE if part is None else part for part in meaning] for meaning in meanings], np.int32)
+        rows = clocks.cast(pl.Enum(found)).to_physical().cast(pl.Int32).fill_null(len(found)).to_numpy()
+        self._blocks.append(np.vstack([days, table[rows].T]))
+
+    def _dates_and_clocks(self, cells: Sequence[pl.Series]) -> tuple[pl.Series, pl.Series]:
+        """Searching each row for its date is slow, and needless where one character parts it from the time."""
+        text = self._as_text(cells)
+        if first := re.fullmatch(rf"{DATE}([ T])[^.,]+", next(iter(text.drop_nulls().head(1)), "")):
+            dates, clocks = text.str.splitn(first[1], 2).struct.unnest()
+            days = dates.rle().struct.field("value").drop_nulls().unique()
+            if clocks.null_count() == dates.null_count() and days.str.contains(f"^{DATE}$").all():
+                return dates, clocks
         if text.str.contains(r":\d\d:\d\d[.,]\d").any():
             text = text.str.replace(r"(:\d\d:\d\d)[.,]\d+", "$1")
-        dates, clocks = text.str.extract(DATE, 0), text.str.replace(f"^.*?{DATE}", "")
-        codes = {day: self._dates.setdefault(day, len(self._dates)) for day in dates.drop_nulls().unique()}
-        found = clocks.filter(dates.is_not_null()).unique().to_list()
-        self._clocks |= {clock: parse_clock(clock) for clock in found if clock not in self._clocks}
-        meanings = {clock: meaning for clock in found if (meaning := self._clocks[clock])}
-        seconds, offsets = ({clock: meaning[part] for clock, meaning in meanings.items()} for part in (0, 1))
-        self._blocks.append(
-            np.stack([_looked_up(dates, codes), _looked_up(clocks, seconds), _looked_up(clocks, offsets)])
-        )
+        return text.str.extract(DATE, 0), text.str.replace(f"^.*?{DATE}", "")
 
     def _as_text(self, cells: Sequence[pl.Series]) -> pl.Series:
         first, *rest = cells
@@ -130,22 +144,24 @@ class StampReader:
 
     def finish(self, rows: Mask, orders: Sequence[str], zone: tzinfo, today: date, *, certain: bool) -> Stamps:
         """The UTC times of the chosen rows, NaT where there is none."""
-        codes, seconds, offsets = np.concatenate(self._blocks, axis=1)[:, rows]
+        codes, seconds, offsets = np.concatenate(self._blocks, axis=1)[:, _selection(rows)]
         self._blocks.clear()
         readable = (codes != _NONE) & (seconds != _NONE)
         time = np.full(len(codes), np.datetime64("NaT"), "datetime64[s]")
         if readable.any():
-            days = resolve_dates(list(self._dates), codes[readable], orders, today)
-            time[readable] = days[codes[readable]] + seconds[readable].astype("timedelta64[s]")
+            known = _selection(readable)
+            days = resolve_dates(list(self._dates), codes[known], orders, today)
+            time[known] = days.astype("datetime64[s]")[codes[known]] + seconds[known].astype("timedelta64[s]")
         local = offsets == _NONE
         time[~local] -= offsets[~local].astype("timedelta64[s]")
         self.used_zone = bool((local & readable).any())
         if self.used_zone:
             as_logged = slice(None, None, -1 if newest_first(time) else 1)
-            time[local] = to_utc(time[local][as_logged], zone, certain=certain)[as_logged]
+            on_the_wall = _selection(local)
+            time[on_the_wall] = to_utc(time[on_the_wall][as_logged], zone, certain=certain)[as_logged]
         return time
 
 
-def _looked_up(texts: pl.Series, numbers: Mapping[str, int | None]) -> Integers:
-    found = texts.replace_strict(dict(numbers), default=None, return_dtype=pl.Int32)
-    return found.fill_null(_NONE).to_numpy()
+def _selection(rows: Mask) -> Mask | slice:
+    """A slice spares copying millions of rows."""
+    return slice(None) if rows.all() else rows

@@ -1,7 +1,7 @@
-"""The one reader of text tables. It hands over chosen columns as text, a block at a time, and skips broken lines."""
+"""The one reader of text tables. It hands over chosen columns, a block at a time, and skips broken lines."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from io import TextIOWrapper
 from itertools import islice
 from pathlib import Path
@@ -23,6 +23,9 @@ MOST_ROWS = 40_000_000
 
 # Only the encodings that station software writes are tried, because a lone degree sign fits too many others.
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "cp1250", "cp1251", "cp949", "cp932", "gbk"]
+
+_DASHES = ["--", "---", "--.-"]
+_PLAIN_NUMBER = re.compile(r"-?\d+(\.\d+)?|" + "|".join(map(re.escape, _DASHES)))
 
 Progress = Callable[[float], None]
 
@@ -47,18 +50,39 @@ class Table:
         """The sample's cells of one column, less the empty ones."""
         return [row[column] for row in self.sample if row[column]]
 
-    def blocks(self, wanted: Sequence[int]) -> Iterator[dict[int, pl.Series]]:
-        size, rows = self._path.stat().st_size, 0
+    def blocks(self, wanted: Sequence[int], numeric: Collection[int] = ()) -> Iterator[dict[int, pl.Series]]:
+        """Columns come as text, except that the `numeric` ones come as numbers where that is quicker."""
+        size, rows, wanted = self._path.stat().st_size, 0, sorted(set(wanted))
+        plain = [place for place in numeric if all(map(_PLAIN_NUMBER.fullmatch, self.cells(place)))]
         self.broken_lines = 0
         with self._path.open("rb") as raw, TextIOWrapper(raw, self._encoding, errors="replace") as file:
             list(islice(file, self._layout.first_data_line))
             while text := file.read(BLOCK_CHARACTERS) + file.readline(HEAD_CHARACTERS):
-                lines = self._whole_lines(text.replace("\0", "").replace("\ufeff", ""))
-                if (rows := rows + len(lines)) > MOST_ROWS:
+                text = text.replace("\0", "").replace("\ufeff", "")
+                block = self._if_flawless(text, wanted, plain)
+                if block is None:
+                    block = self._split(f"{self._whole_lines(text).str.join(chr(10)).item()}\n".encode(), wanted)
+                if (rows := rows + len(block[wanted[0]])) > MOST_ROWS:
                     raise MicrocastError(f"It has more than {MOST_ROWS:,} rows.", "Import it in smaller parts.")
-                if len(lines):
-                    yield self._split(lines, sorted(set(wanted)))
+                if len(block[wanted[0]]):
+                    yield block
                 self._progress(raw.tell() / size)
+
+    def _if_flawless(self, text: str, wanted: Sequence[int], numeric: Sequence[int]) -> dict[int, pl.Series] | None:
+        """Lines that all have the same cells, with numbers where they belong, need not be looked at one by one."""
+        separator = self._layout.separator.encode()
+        if not numeric or self.decimal_mark != "." or separator == b" ":
+            return None
+        data = text.encode() + b"\n" * (not text.endswith("\n"))
+        skeleton = data.translate(None, bytes(set(range(256)) - set(separator + b'\n"<')))
+        line = skeleton[: skeleton.index(b"\n") + 1]
+        cells = line[:-1].split(separator)
+        if len(cells) < len(self.columns) or {*cells} - {b"", b'""'} or skeleton != line * (len(skeleton) // len(line)):
+            return None
+        try:
+            return None if b'"' in line and (b' "' in data or b'" ' in data) else self._split(data, wanted, numeric)
+        except pl.exceptions.PolarsError:
+            return None
 
     def _whole_lines(self, text: str) -> pl.Series:
         separator = self._layout.separator
@@ -98,17 +122,19 @@ class Table:
                     f'Another header begins among its rows: "{line[:60]}".', "Cut the file in two above that line."
                 )
 
-    def _split(self, lines: pl.Series, wanted: Sequence[int]) -> dict[int, pl.Series]:
+    def _split(self, lines: bytes, wanted: Sequence[int], numeric: Sequence[int] = ()) -> dict[int, pl.Series]:
         separator = self._layout.separator
         header = separator.join(map(str, range(len(self._layout.columns))))
         frame = pl.read_csv(
-            f"{header}\n{lines.str.join(chr(10)).item()}\n".encode(),
+            f"{header}\n".encode() + lines.lstrip(b"\n"),
             separator=separator,
             columns=list(wanted),
             infer_schema=False,
+            schema_overrides={str(place): pl.Float64 for place in numeric},
+            null_values=_DASHES if numeric else None,
             truncate_ragged_lines=True,
         )
-        return {column: frame[str(column)].str.strip_chars() for column in wanted}
+        return {n: frame[str(n)] if n in numeric else frame[str(n)].str.strip_chars() for n in wanted}
 
 
 def _encoding(path: Path) -> str:

@@ -53,9 +53,13 @@ def to_utc(local: Stamps, zone: tzinfo, *, certain: bool) -> Stamps:
 
 
 def _localised(local: Stamps, zone: tzinfo, which: Literal["earliest", "latest"]) -> Stamps:
-    clock = pl.Series(local.astype("datetime64[ms]"))
+    """Clocks change on a quarter of an hour, so one row of each quarter is enough to look up."""
+    quarters = local.view("int64") // 900
+    starts = np.flatnonzero(np.diff(quarters, prepend=quarters[:1] - 1))
+    clock = pl.Series(local[starts].astype("datetime64[ms]"))
     placed = clock.dt.replace_time_zone(str(zone), ambiguous=which, non_existent="null")
-    return placed.dt.convert_time_zone("UTC").dt.replace_time_zone(None).to_numpy().astype("datetime64[s]")
+    utc = placed.dt.convert_time_zone("UTC").dt.replace_time_zone(None).to_numpy().astype("datetime64[s]")
+    return np.asarray(local + np.repeat(utc - local[starts], np.diff(starts, append=len(local))))
 
 
 def _second_pass(local: Stamps) -> Mask:
