@@ -3,7 +3,9 @@ import re
 from datetime import timedelta
 
 import pytest
+from typer.testing import CliRunner
 
+from microcast.cli.forecast import app
 from microcast.core.times import HOUR, utc_now
 from microcast.presentation.forecast_json import forecast_json
 from microcast.presentation.forecast_text import forecast_warnings, render_forecast
@@ -90,3 +92,11 @@ def test_the_command_gives_the_same_answer_as_text_and_as_json(home, settings, m
     document = json.loads(microcast("forecast", "--json").stdout)
     assert " ".join(microcast("forecast").stdout.split()).startswith(document["summary"])
     assert (len(document["hours"]), document["tonight"]["temperature"]) == (48, -2.4)
+
+
+@pytest.mark.parametrize(("lines", "times"), [(24, 2), (100, 1)])
+def test_the_answer_is_repeated_where_it_would_scroll_out_of_sight(home, settings, lines, times):
+    with writing(home) as db:
+        add_forecasts(db, [make_forecast(utc_now())])
+    terminal = {"TTY_COMPATIBLE": "1", "TERM": "xterm", "COLUMNS": "80", "LINES": str(lines)}
+    assert CliRunner().invoke(app, env=terminal).output.count(": low -2.4 °C") == times
