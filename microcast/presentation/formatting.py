@@ -117,17 +117,3 @@ class Clock:
 
     def moment(self, time: datetime, *, year: bool = False) -> str:
         return f"{self.day(time, year=year)} {self.time(time)}"
-
-
-def clock(time: datetime, zone: tzinfo) -> str:
-    """Always on the 24-hour clock. `Clock` follows the owner's choice."""
-    return Clock(zone).time(time)
-
-
-def day(time: datetime, zone: tzinfo, *, year: bool = False) -> str:
-    return Clock(zone).day(time, year=year)
-
-
-def moment(time: datetime, zone: tzinfo, *, year: bool = False) -> str:
-    """Always on the 24-hour clock. `Clock` follows the owner's choice."""
-    return Clock(zone).moment(time, year=year)
