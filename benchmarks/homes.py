@@ -1,4 +1,4 @@
-"""Homes of any age for the benchmarks: simulated one-minute readings, model runs and a forecast for every hour."""
+"""Homes of any age for the benchmarks: simulated readings of every minute, five models and hourly forecasts."""
 
 import sys
 import tempfile
@@ -15,23 +15,22 @@ from microcast.config.document import render
 from microcast.core.errors import NotEnoughDataError
 from microcast.core.files import write_atomically
 from microcast.core.home import Home
-from microcast.core.series import ONE_HOUR, from_stamp, to_stamp
-from microcast.core.times import DAY, HOUR, floor_hour, utc_now
-from microcast.forecasting.forecaster import LOOK_BACK, forecast_hours
+from microcast.core.series import from_stamp, hour_numbers, hour_stamps, in_parts, to_stamp
+from microcast.core.times import DAY, HOUR, utc_now
+from microcast.forecasting.forecaster import LOOK_BACK_DAYS, forecast, learn
 from microcast.forecasting.history import load_history
-from microcast.forecasting.serving import issue_forecast, train
+from microcast.forecasting.retraining import train
+from microcast.forecasting.serving import issue_forecast
 from microcast.simulation.demo import import_site
-from microcast.simulation.valley import SITE, simulate_valley
+from microcast.simulation.valley import SITE, simulate_companions, simulate_valley
 from microcast.store.database import writing
-from microcast.store.forecasts import add_forecasts
+from microcast.store.forecasts import insert_tables
 from microcast.store.model_rows import add_model_rows
 from microcast.store.readings import add_readings
 
-_YEAR = 8760 * ONE_HOUR
-
 
 def build_home(folder: Path, days: int) -> Home:
-    """It ends now. Its past forecasts are the real forecaster's, without a tuned LSTM, stored as live ones."""
+    """It ends now. Its past forecasts are the real forecaster's, without a fine-tuned LSTM, stored as live ones."""
     home, now = Home.at(folder), utc_now()
     write_atomically(home.config, render({"site": SITE}).encode())
     settings = load_settings(home)
@@ -39,14 +38,17 @@ def build_home(folder: Path, days: int) -> Home:
     readings, rows = simulate_valley(start, 24 * days, seed=days, minutes=1)
     with writing(home) as db:
         add_readings(db, readings, now)
-        add_model_rows(db, rows)
-    end = to_stamp(floor_hour(now))
-    for first in np.arange(to_stamp(floor_hour(start) + HOUR), end, _YEAR):
-        last = min(first + _YEAR, end) - ONE_HOUR
-        history = load_history(home, settings, from_stamp(first) - LOOK_BACK, from_stamp(last))
-        forecasts = forecast_hours(history, {}, first, last).forecasts(settings.forecast.model, "starter")
+        for each in (rows, *simulate_companions(start, 24 * days, seed=days, count=4)):
+            add_model_rows(db, each)
+    for year in in_parts(np.arange(*(int(hour_numbers(to_stamp(time))) for time in (start + HOUR, now))), 8760):
+        first, last = (from_stamp(time) for time in hour_stamps(year[[0, -1]]))
+        history = load_history(home, settings, first - LOOK_BACK_DAYS * DAY, last)
+        lessons = learn(history, {}, int(year[0]) // 24, int(year[-1]) // 24)
+        batches = (forecast(history, lessons, {}, hour_stamps(some)) for some in in_parts(year, 512))
+        tables = [batch.tables(settings, "pretrained") for batch in batches if batch]
         with writing(home) as db:
-            add_forecasts(db, forecasts)
+            for each in tables:
+                insert_tables(db, "live", each)
     with suppress(NotEnoughDataError):
         train(home, settings, now)
     issue_forecast(home, settings, now)

@@ -6,9 +6,11 @@ from datetime import UTC, datetime
 
 from benchmarks.measure import microcast, print_table
 from benchmarks.papers_data import Run, figures
-from microcast.forecasting.features.inputs import PAST_HOURS, build_inputs, outcomes
+from microcast.forecasting.features.inputs import COMING, build_inputs
 from microcast.forecasting.history import load_history
-from microcast.forecasting.members.maximus import forecast_maximus, train_maximus
+from microcast.forecasting.members.maximus import train_maximus
+from microcast.forecasting.members.maximus_inputs import maximus_windows
+from microcast.learning.fitting import predict
 from microcast.outlook.record import load_record
 from microcast.scoring.metrics import mae, mean, pearson, rmse
 from microcast.store.arrays import EARLIEST
@@ -34,13 +36,15 @@ def maximus(run: Run) -> None:
         home, settings = run.site(name)
         history = load_history(home, settings, EARLIEST, end)
         issues = history.station.time[-_HOURS_SCORED:]
-        inputs = build_inputs(history, issues)
-        inputs = inputs.take(inputs.complete)
-        observed = outcomes(history, inputs)
-        forecasts = {settings.model_label: inputs.raw[:, PAST_HOURS:]}
+        inputs = build_inputs(history, issues, 12)
+        inputs = inputs.take(inputs.reached[:, 0])
+        observed = inputs.outcomes("observed")
+        forecasts = {settings.model_label: inputs.reference("temperature_2m")[COMING]}
         for published in _RUNS:
             network = train_maximus(settings.maximus.model_copy(update=published), history.until(issues[0]), None)
-            forecasts[f"generation {published['generation']}"] = forecast_maximus(network, inputs)
+            forecasts[f"generation {published['generation']}"] = predict(
+                network, [maximus_windows(network.settings, inputs)]
+            )
         errors = {label: mae(values, observed) for label, values in forecasts.items()}
         for label, values in forecasts.items():
             ratio, r = errors[label] / errors[settings.model_label], mean(pearson(values, observed, axis=1))

@@ -15,7 +15,7 @@ from benchmarks.measure import measure, microcast, print_table
 MAXIMUS = """
 from microcast.config import load_settings
 from microcast.forecasting.history import load_history
-from microcast.forecasting.maximus import train_maximus
+from microcast.forecasting.members.maximus import train_maximus
 from microcast.core.home import Home
 from microcast.core.times import DAY, utc_now
 

@@ -16,12 +16,13 @@ from microcast.core.text import fitted
 # Name -> the module in this package whose `app` is the command, and its line in `--help`.
 COMMANDS = {
     "init": ("init", "Set up the place and the station."),
-    "forecast": ("forecast", "Show the latest 12-hour forecast."),
+    "forecast": ("forecast", "Show tonight's low and the next 48 hours."),
     "report": ("report", "Score the week against the weather model."),
     "outlook": ("outlook", "Look further: tomorrow, 15 days or 12 months."),
     "status": ("status", "Show whether everything is running."),
     "doctor": ("doctor", "Find what is wrong, and say how to mend it."),
     "import": ("import_files", "Read station files."),
+    "exclude": ("exclude", "Leave out a stretch of bad readings, or take that back."),
     "export": ("export", "Write readings, forecasts, scores and more as CSV or Parquet."),
     "backfill": ("backfill", "Fetch past readings and weather-model runs."),
     "train": ("train", "Fit the forecaster now."),
@@ -86,7 +87,7 @@ def options(
         bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and exit.")
     ] = False,
 ) -> None:
-    """A 12-hour temperature forecast for your own garden, learned from your weather station."""
+    """A frost warning and a 48-hour forecast for your own garden, learned from your weather station."""
 
 
 def main() -> None:

@@ -12,8 +12,8 @@ from microcast.cli.common import command_app, parse_day
 from microcast.config import load_settings
 from microcast.core.errors import MicrocastError
 from microcast.core.home import Home
-from microcast.core.times import midnight, utc_now
-from microcast.presentation.backtest_text import render_backtest, write_backtest_csv
+from microcast.core.times import HOUR, Span, midnight, utc_now
+from microcast.core.variables import HORIZON, WINDOW_HOURS
 
 app = command_app()
 
@@ -24,8 +24,14 @@ def backtest(
         date | None,
         typer.Option("--from", parser=parse_day, metavar="DATE", help="From 00:00 UTC. By default the last 90 days."),
     ] = None,
+    last: Annotated[
+        date | None,
+        typer.Option("--to", parser=parse_day, metavar="DATE", help="To the end of this day in UTC."),
+    ] = None,
     refit_days: Annotated[int, typer.Option(min=1, max=36500, help="Days between trainings.")] = 30,
     output: Annotated[Path | None, typer.Option("--output", "-o", help="Write every forecast to this CSV.")] = None,
+    hours: Annotated[int, typer.Option(min=1, max=HORIZON, help="How many hours ahead --output goes.")] = WINDOW_HOURS,
+    nights: Annotated[Path | None, typer.Option(help="Write each forecast's coming night to this CSV.")] = None,
 ) -> None:
     """Show what microcast would have gained in the past, from the stored data alone.
 
@@ -33,18 +39,37 @@ def backtest(
     """
     home = Home.locate()
     settings = load_settings(home)
-    if output and not output.parent.is_dir():
-        raise MicrocastError(f"There is no folder {output.parent}.", "Create it, or choose another --output.")
-    start = midnight(first, UTC) if first else None
+    for option, path in (("--output", output), ("--nights", nights)):
+        if path and (path.is_dir() or not path.parent.is_dir()):
+            cause = f"{path} is a folder." if path.is_dir() else f"There is no folder {path.parent}."
+            raise MicrocastError(cause, f"Give {option} the name of a file in a folder that exists.")
+    if first and last and last < first:
+        raise MicrocastError(f"--to {last} is before --from {first}.", "Swap them.")
+    start, end = (midnight(day, UTC) if day else None for day in (first, last))
     console = Console(stderr=True)
     with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
         task = progress.add_task("Backtesting")
         from microcast.forecasting.backtest import backtest_home
+        from microcast.presentation.backtest_csv import write_hours, write_nights
+        from microcast.presentation.backtest_text import render_backtest
+        from microcast.scoring.nights import load_track_record
+        from microcast.scoring.weather_models import score_weather_models
+        from microcast.store.database import reading
 
-        forecasts, scores = backtest_home(
-            home, settings, utc_now(), start, refit_days, lambda share: progress.update(task, completed=100 * share)
+        result = backtest_home(
+            home,
+            settings,
+            utc_now(),
+            start,
+            refit_days,
+            lambda share: progress.update(task, completed=100 * share),
+            end and end + 23 * HOUR,
         )
     if output:
-        with output.open("w", encoding="utf-8", newline="") as file:
-            write_backtest_csv(forecasts, file)
-    Console().print(render_backtest(scores, settings))
+        write_hours(result.tables, hours, output)
+    if nights:
+        write_nights(result.tables, nights)
+    span = Span(result.span.start, result.span.end + WINDOW_HOURS * HOUR)
+    with reading(home) as db:
+        record, models = load_track_record(db, settings, "backtest", *span), score_weather_models(db, settings, span)
+    Console().print(render_backtest(result.scores, record, models, settings))

@@ -62,7 +62,7 @@ class MaximusSettings(Section):
 
 
 class TrainingSettings(Section):
-    """How the 12-hour forecast learns."""
+    """How the hourly forecast learns."""
 
     method: Literal["blend", "maximus"] = Field(
         "blend", description="What is issued: the blend, or Maximus as published, alone."

@@ -4,12 +4,15 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from microcast.core.times import Span
 
 Kind = Literal["live", "backtest"]
 ExtremeKind = Literal["low", "high"]
+Fault = Literal["stuck", "indoors", "implausible"]
+"""Why the thermometer is not believed."""
+FAULTS: tuple[Fault, ...] = get_args(Fault)
 
 COVERAGE = 0.8
 """The share of outcomes that a band should hold. As many should fall below it as above."""
@@ -130,6 +133,9 @@ class Forecast:
     """The other weather models that it read."""
     run_arrived_at: datetime | None = None
     """When the newest run that it read, of any model, became available. None for stitched series."""
+    sensor_fault: Fault | None = None
+    """Why it did not follow the latest reading, if it did not."""
+    sensor_fault_since: datetime | None = None
 
     @property
     def reference_missing(self) -> bool:

@@ -24,6 +24,10 @@ class Runs:
         found = np.searchsorted(self._keys, _key(hours, as_of), side="right") - 1
         return np.where(self._hours[found] == hours, found, -1)
 
+    def began_by(self, time: np.datetime64) -> bool:
+        """Whether any hour up to `time` has a row that was available by then."""
+        return bool(((self.rows.valid.time <= time) & ~(self.rows.available_at > time)).any())
+
     @cached_property
     def available_at(self) -> Stamps:
         return np.append(self.rows.available_at, np.datetime64("NaT", "s"))

@@ -101,8 +101,17 @@ def hour_numbers(times: Stamps | np.datetime64) -> Integers:
     return np.asarray(times).astype("datetime64[h]").astype(np.int64)
 
 
-def hour_stamps(hours: Integers | int) -> Stamps:
+def hour_stamp(hour: int) -> np.datetime64:
+    return np.datetime64(3600 * hour, "s")
+
+
+def hour_stamps(hours: Integers) -> Stamps:
     return np.asarray(hours).astype("datetime64[h]").astype("datetime64[s]")
+
+
+def in_parts(values: Integers, size: int) -> list[Integers]:
+    """None of the parts is empty, or longer than `size`."""
+    return [values[first : first + size] for first in range(0, len(values), size)]
 
 
 def filled(values: Floats, default: float = 0.0) -> Floats:

@@ -2,51 +2,76 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from datetime import datetime
 
 import numpy as np
 
 from microcast.config import Settings
 from microcast.core.errors import NotEnoughDataError
-from microcast.core.forecast import Forecast
 from microcast.core.home import Home
-from microcast.core.series import ONE_HOUR, Series, from_stamp, to_stamp
-from microcast.core.times import DAY, HOUR, floor_hour
-from microcast.core.variables import WINDOW_HOURS
-from microcast.forecasting.backtest_scores import BacktestScores, score_backtest
+from microcast.core.series import Series, from_stamp, hour_numbers, hour_stamp, hour_stamps, in_parts, to_stamp
+from microcast.core.times import DAY, HOUR, Span, floor_hour
+from microcast.core.variables import HORIZON
+from microcast.forecasting.backtest_scores import BacktestScores, Scored, score_backtest
+from microcast.forecasting.batch import Batch
 from microcast.forecasting.features.inputs import History
-from microcast.forecasting.forecaster import LOOK_BACK, Batch, forecast_hours
-from microcast.forecasting.history import load_history
-from microcast.forecasting.members.maximus import load_reanalysis
+from microcast.forecasting.forecaster import LOOK_BACK_DAYS, forecast, learn
+from microcast.forecasting.history import load_history, store_doubts
 from microcast.forecasting.members.networks import Networks
+from microcast.forecasting.members.reanalysis import load_reanalysis
 from microcast.forecasting.registry import TRAINING_SPAN
-from microcast.forecasting.training import retrain
 from microcast.store.arrays import EARLIEST
 from microcast.store.database import reading, writing
-from microcast.store.forecasts import add_forecasts, replace_backtest
+from microcast.store.forecasts import Tables, replace_backtest
 from microcast.store.model_rows import overlap
 
 DEFAULT_SPAN = 90 * DAY
 
-_BATCH_HOURS = 180 * 24
-"""Bounds the memory that a long stretch without refitting takes."""
+# These bound the memory that a long stretch without refitting takes.
+_HOURS_LEARNED_AT_ONCE = 120 * 24
+_ISSUES_AT_ONCE = 512
+
+
+@dataclass(frozen=True)
+class Backtest:
+    span: Span
+    """From the first issue to the last."""
+    tables: list[Tables]
+    scores: BacktestScores
 
 
 def run_backtest(
-    history: History, settings: Settings, start: datetime, refit_days: int, reanalysis: Series | None = None
+    history: History,
+    settings: Settings,
+    start: datetime,
+    refit_days: int,
+    reanalysis: Series | None = None,
+    last: datetime | None = None,
 ) -> Iterator[Batch]:
-    """From `start` to the end of `history`, a stretch at a time."""
+    """From `start` to `last`, or to the end of `history`, a few issues at a time."""
+    # This loads torch, which a user's mistake need not wait for.
+    from microcast.forecasting.training import retrain
+
     networks: Networks = {}
-    end = history.station.time[-1] + ONE_HOUR
-    for refit in np.arange(to_stamp(floor_hour(start)), end, 24 * refit_days * ONE_HOUR):
-        with suppress(NotEnoughDataError):
-            known = history.since(refit - np.timedelta64(TRAINING_SPAN)).until(refit)
-            networks = retrain(known, networks, settings, reanalysis).networks
-        next_refit = min(refit + 24 * refit_days * ONE_HOUR, end)
-        for first in np.arange(max(refit, history.station.time[0]), next_refit, _BATCH_HOURS * ONE_HOUR):
-            last = min(first + _BATCH_HOURS * ONE_HOUR, next_refit) - ONE_HOUR
-            stretch = history.since(first - np.timedelta64(LOOK_BACK)).until(last + WINDOW_HOURS * ONE_HOUR)
-            yield forecast_hours(stretch, networks, first, last, settings.training.method)
+    first_hour, end = (
+        int(hour_numbers(to_stamp(time))) for time in (start, last or from_stamp(history.station.time[-1]))
+    )
+    method = settings.training.method
+    for refit in range(first_hour, end + 1, 24 * refit_days):
+        hours = np.arange(max(refit, history.first_hour), min(refit + 24 * refit_days, end + 1))
+        if refit > history.first_hour:
+            with suppress(NotEnoughDataError):
+                stamp = hour_stamp(refit)
+                known = history.since(stamp - np.timedelta64(TRAINING_SPAN)).until(stamp)
+                networks = retrain(known, networks, settings, reanalysis).networks
+        for stretch in in_parts(hours, _HOURS_LEARNED_AT_ONCE):
+            first_day, last_day = int(stretch[0]) // 24, int(stretch[-1]) // 24
+            part = history.since(hour_stamp(24 * (first_day - LOOK_BACK_DAYS)))
+            lessons = learn(part, networks, first_day, last_day, method)
+            for some in in_parts(stretch, _ISSUES_AT_ONCE):
+                if batch := forecast(part, lessons, networks, hour_stamps(some), method):
+                    yield batch
 
 
 def backtest_home(
@@ -56,7 +81,8 @@ def backtest_home(
     start: datetime | None,
     refit_days: int,
     on_progress: Callable[[float], object] = lambda share: None,
-) -> tuple[list[Forecast], BacktestScores]:
+    last: datetime | None = None,
+) -> Backtest:
     """Backtest the stored data, and keep the forecasts for the app and the report."""
     with reading(home) as db:
         both = overlap(db, settings.forecast.model, settings.history_start(EARLIEST), now)
@@ -65,22 +91,24 @@ def backtest_home(
             f"No stored hour has both a reading and {settings.model_label}.",
             "Run `microcast import` for your station's files, and `microcast backfill` for the weather model.",
         )
-    start = start or max(both.first, both.last + HOUR - DEFAULT_SPAN)
-    history = load_history(home, settings, start - TRAINING_SPAN, both.last)
-    reanalysis = load_reanalysis(home, settings, fetch=False) if settings.uses_maximus else None
-    batches = []
-    for batch in run_backtest(history, settings, start, refit_days, reanalysis):
-        if len(batch.issued_at):
-            batches.append(batch)
-            on_progress((from_stamp(batch.issued_at[-1]) - start + HOUR) / (both.last - start + HOUR))
-    if not batches:
+    last = min(last or both.last, both.last)
+    start = floor_hour(start or max(both.first, last + HOUR - DEFAULT_SPAN))
+    tables, scored, issues = [], [], []
+    if max(start, both.first) <= last:
+        history = load_history(home, settings, start - TRAINING_SPAN, min(last + HORIZON * HOUR, both.last))
+        reanalysis = load_reanalysis(home, settings, fetch=False) if settings.uses_maximus else None
+        for batch in run_backtest(history, settings, start, refit_days, reanalysis, last):
+            tables.append(batch.tables(settings, "backtest"))
+            scored.append(Scored.of(batch))
+            issues += [from_stamp(time) for time in batch.inputs.issued_at[[0, -1]]]
+            on_progress((issues[-1] - start + HOUR) / (last - start + HOUR))
+    if not tables:
         raise NotEnoughDataError(
-            f"There is nothing to backtest from {start:%Y-%m-%d}: readings and {settings.model_label} overlap "
+            f"There is nothing to backtest in those days: readings and {settings.model_label} overlap "
             f"from {both.first:%Y-%m-%d} to {both.last:%Y-%m-%d}.",
-            "Choose a day between them, or run `microcast backfill`.",
+            "Choose days between them, or run `microcast backfill`.",
         )
-    forecasts = [forecast for batch in batches for forecast in batch.forecasts(settings.forecast.model, "backtest")]
     with writing(home) as db:
-        replace_backtest(db, [])
-        add_forecasts(db, forecasts, "backtest")
-    return forecasts, score_backtest(batches)
+        replace_backtest(db, tables)
+        store_doubts(db, history, start)
+    return Backtest(Span(issues[0], issues[-1]), tables, score_backtest(scored))

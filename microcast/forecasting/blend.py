@@ -1,57 +1,62 @@
-"""Weights for the members at each lead, from how they did in the weeks before each issue."""
+"""Weights for the members in each group of leads, from how they did in the weeks before.
+
+The weights are at least 0 and sum to 1. They minimise Σ w · (error - blend)² + inertia · |weights - start|², where the
+sum counts days and w = 1 / max(|miss|, HUBER). The inertia is `INERTIA_DAYS` of the start's typical weighted miss.
+Corrections are (issues, leads, members), in the order of `MEMBERS`, and NaN where a member is absent. A network is
+absent for issues whose outcome it was trained on, so only forecasts out of sample earn weight.
+"""
 
 import numpy as np
 
-from microcast.core.series import Floats
-from microcast.core.variables import WINDOW_HOURS
-from microcast.forecasting.features.model_features import filled
-from microcast.forecasting.recency import by_day, days_known, sum_of_days_before
+from microcast.core.forecast import MEMBER_LABELS
+from microcast.core.series import Floats, filled
+from microcast.forecasting.features.build import Features
+from microcast.forecasting.lessons import Lessons, Memory
 
-MEMORY_DAYS = 60
-HALF_LIFE_DAYS = 30
+MEMBERS = tuple(MEMBER_LABELS)
+MEMORY = Memory(half_life=30, days=60)
 
 STARTING_WEIGHTS = {"prior": 0.3, "tuned": 0.5, "ridge": 0.2}
 """Other members start at 0 and must earn their weight."""
 
-INERTIA_HOURS = 75.0
+INERTIA_DAYS = 3.0
 """How strongly the weights are held to their start. Without it they would chase last week's luck."""
 
-HUBER_CELSIUS = 1.5
-
-# Each lead also learns from the three on either side of it.
-_NEIGHBOURS = np.maximum(0.0, 4 - np.abs(np.arange(WINDOW_HOURS)[:, None] - np.arange(WINDOW_HOURS)))
-_NEIGHBOURS /= _NEIGHBOURS.sum(axis=1, keepdims=True)
+HUBER = 1.5
+LAST_LEADS = (2, 6, 12, 24, 48)
 
 
-def blend(members: dict[str, Floats], errors: Floats) -> tuple[Floats, Floats]:
-    """The blended corrections (issues, 12) and the weights (issues, 12, members), which are at least 0 and sum to 1.
+def _start() -> Floats:
+    return np.array([STARTING_WEIGHTS.get(name, 0.0) for name in MEMBERS], np.float32)
 
-    A member is NaN for issues whose outcome it was trained on, so only forecasts out of sample earn weight.
-    """
-    corrections = np.stack(list(members.values()), axis=-1)
-    present = ~np.isnan(corrections)
-    usual = np.array([STARTING_WEIGHTS.get(name, 0.0) for name in members])
-    start = usual * present
-    start /= start.sum(axis=-1, keepdims=True)
-    centre = (start * filled(corrections)).sum(axis=-1)
-    departures = filled(corrections - centre[..., None])
 
-    # Least squares in which wild hours count for less. The last column is what the start missed.
-    columns = by_day(np.concatenate([departures, (errors - centre)[..., None]], axis=-1)).transpose(0, 2, 1, 3)
-    misses = np.abs(columns[..., -1:])
-    weighted = filled(columns / np.maximum(misses, HUBER_CELSIUS))
-    products = sum_of_days_before(weighted.swapaxes(2, 3) @ filled(columns), HALF_LIFE_DAYS, MEMORY_DAYS)
-    products = np.einsum("lk,dkij->dlij", _NEIGHBOURS, products)
-    hours = sum_of_days_before((~np.isnan(misses)).sum(axis=2) * 1.0, HALF_LIFE_DAYS, MEMORY_DAYS)
-    inertia = INERTIA_HOURS * (products[..., -1, -1:] + 1) / (hours + 1)
+def _among_present(weights: Floats, corrections: Floats) -> Floats:
+    # If every weighted member is missing, use the starting weights.
+    shares = (weights + 1e-9 * _start()) * ~np.isnan(corrections)
+    return np.asarray(shares / shares.sum(axis=-1, keepdims=True))
 
-    day = days_known(len(errors))
-    gram = products[..., :-1, :-1] + inertia[..., None] * np.eye(len(members))
-    shares = _best_shares(gram, products[..., :-1, -1], usual / usual.sum())
-    # The trace of the start takes over should all the weight lie on a member that is absent.
-    weights = shares[day] * present + 1e-9 * start
-    weights /= weights.sum(axis=-1, keepdims=True)
-    return (weights * filled(corrections)).sum(axis=-1), weights
+
+def learn_weights(lessons: Lessons, features: Features, corrections: Floats, errors: Floats) -> None:
+    centre = combine(_among_present(_start(), corrections), corrections)
+    misses, cases = errors - centre, features.inputs.cases(LAST_LEADS)
+    columns = filled(np.concatenate([corrections - centre[..., None], misses[..., None]], axis=-1))
+    groups = cases.products(lessons, columns, 1 / np.maximum(np.abs(misses), HUBER), MEMORY)
+    products = np.stack(list(groups), axis=1, dtype=float)
+    days = cases.histogram(lessons, misses, np.empty(0), MEMORY)
+    inertia = INERTIA_DAYS * (products[..., -1, -1:] + 0.04) / (days + 0.04)
+    gram = products[..., :-1, :-1] + inertia[..., None] * np.eye(len(MEMBERS))
+    shares = _best_shares(gram, products[..., :-1, -1], _start())
+    lessons.tables[f"{features.variable.name}.weights"] = shares.astype(np.float32)
+
+
+def weights_of(lessons: Lessons, features: Features, corrections: Floats) -> Floats:
+    """(issues, leads, members)"""
+    learned = features.inputs.cases(LAST_LEADS).lookup(lessons, f"{features.variable.name}.weights")
+    return _among_present(learned, corrections)
+
+
+def combine(weights: Floats, corrections: Floats) -> Floats:
+    return np.asarray((weights * filled(corrections)).sum(axis=-1))
 
 
 def _best_shares(gram: Floats, moment: Floats, start: Floats) -> Floats:

@@ -1,127 +1,118 @@
 """From a history to forecasts. The daemon asks for one hour and the backtest for many, through this one path.
 
-Nothing is carried from one call to the next: the ridge, the weights and the band are worked out again from the
-record, each for an issue from what was known by then.
+`learn` works out what holds for a whole day: habits, ridge, weights and calibration, each from the days before.
+`forecast` applies that to what was known at each issue.
 """
 
-from dataclasses import dataclass
+from typing import get_args
 
 import numpy as np
 
-from microcast.core.forecast import Forecast, ForecastHour
-from microcast.core.series import ONE_HOUR, Floats, Mask, Stamps, from_stamp
-from microcast.core.times import HOUR, floor_hour
-from microcast.forecasting import bands, blend
-from microcast.forecasting.features import habits
-from microcast.forecasting.features.build import build_features
-from microcast.forecasting.features.inputs import PAST_HOURS, History, build_inputs, outcomes
+from microcast.core.forecast import ExtremeKind
+from microcast.core.physics import dew_point
+from microcast.core.series import Floats, Stamps, hour_stamps
+from microcast.core.variables import HUMIDITY, TEMPERATURE, VARIABLES
+from microcast.forecasting import bands, blend, doubts, extremes
+from microcast.forecasting.bands import Band, calibrated
+from microcast.forecasting.batch import Batch
+from microcast.forecasting.extremes import Extremes
+from microcast.forecasting.features import consensus, habits
+from microcast.forecasting.features.build import Features, Situation
+from microcast.forecasting.features.inputs import History, build_inputs, from_learned, within_bounds
+from microcast.forecasting.lessons import Lessons, teaching_hours
 from microcast.forecasting.members import ridge
-from microcast.forecasting.members.networks import Networks, prior
-from microcast.forecasting.probability import chance_of_dipping
-from microcast.forecasting.recency import hourly_issues, reach
-from microcast.learning.fitting import predict
+from microcast.forecasting.members.corrections import member_corrections
+from microcast.forecasting.members.networks import Networks
 
-RECORD = reach(bands.MEMORY_DAYS) + reach(blend.MEMORY_DAYS)
-"""How far back the members' own forecasts matter, to the weights and through them to the band."""
-_FEATURES = RECORD + reach(ridge.MEMORY_DAYS)
-LOOK_BACK = _FEATURES + reach(habits.MEMORY_DAYS + 2)
-"""No forecast depends on anything older, but for what the networks have learned."""
+_MARGIN_DAYS = 3
+"""From an issue to the day on which its last outcome is settled, or from its first past hour to the issue."""
 
-SILENT_HOURS = 2
-
-
-@dataclass(frozen=True)
-class Batch:
-    """Forecasts for consecutive hours, in °C: a row per issue and a column per lead."""
-
-    issued_at: Stamps
-    temperature: Floats
-    low: Floats
-    high: Floats
-    members: dict[str, Floats]
-    """Each member's own forecast. "raw" is the weather model's."""
-    weights: Floats
-    """(issues, members), averaged over the leads."""
-    current: Floats
-    """The station's temperature at each issue."""
-    observed: Floats
-    station_silent: Mask
-    stitched: Mask
-
-    def forecasts(self, weather_model: str, version: str) -> list[Forecast]:
-        return [self._forecast(row, weather_model, version) for row in range(len(self.issued_at))]
-
-    def _forecast(self, row: int, weather_model: str, version: str) -> Forecast:
-        issued_at = from_stamp(self.issued_at[row])
-        origin = floor_hour(issued_at)
-        band = self.temperature[row], self.low[row], self.high[row]
-        values = np.column_stack([*band, self.members["raw"][row]]).astype(float).round(2).tolist()
-        shares = zip(self.members, self.weights[row].round(3).tolist(), strict=True)
-        weights = {name: share for name, share in shares if share}
-        return Forecast(
-            origin,
-            issued_at,
-            weather_model,
-            _method(weights),
-            version,
-            bool(self.station_silent[row]),
-            bool(self.stitched[row]),
-            chance_of_dipping(*band, 0.0),
-            weights,
-            tuple(ForecastHour(origin + lead * HOUR, *hour) for lead, hour in enumerate(values, 1)),
-        )
+RECORD_DAYS = blend.MEMORY.days + 2 * extremes.MEMORY.days + 3 * _MARGIN_DAYS
+"""How far back the members' own forecasts matter: to the weights, to the nights' correction, and to their band."""
+_TEACHING_DAYS = RECORD_DAYS + ridge.MEMORY.days + _MARGIN_DAYS
+LOOK_BACK_DAYS = _TEACHING_DAYS + consensus.MEMORY.days + 2 * habits.MEMORY_DAYS + doubts.MEMORY_DAYS + 3 * _MARGIN_DAYS
+"""No lesson depends on anything older, but for what the networks have learned."""
 
 
-def forecast_hours(
-    history: History, networks: Networks, first: np.datetime64, last: np.datetime64, method: str = "blend"
-) -> Batch:
-    """An issue for each hour from `first` to `last` at which the weather model covered the coming 12."""
-    start = min(first, max(first - np.timedelta64(_FEATURES), history.station.time[0]))
-    inputs = build_inputs(history, hourly_issues(start, last))
-    features = build_features(inputs, habits.learn_habits(history))
-    raw, observed = inputs.raw[:, PAST_HOURS:], outcomes(history, inputs)
-    errors = np.where(inputs.complete[:, None], observed - raw, np.nan)
-    regressed = ridge.ridge_corrections(features, errors)
+def learn(history: History, networks: Networks, first_day: int, last_day: int, method: str = "blend") -> Lessons:
+    """All that the issues from `first_day` to `last_day` need."""
+    lessons = habits.learn_habits(history, last_day)
+    hours = teaching_hours(max(first_day - _TEACHING_DAYS, lessons.first_day - 1), last_day)
+    situation = Situation(build_inputs(history, hour_stamps(hours)), lessons)
+    # A variable that is not measured yet gets its starting values from one issue without an outcome.
+    last_alone = Situation(situation.inputs.take(slice(-1, None)), lessons)
+    lessons = lessons.since(first_day - RECORD_DAYS)
+    recent = slice(int(np.searchsorted(hours, 24 * (first_day - RECORD_DAYS))), None)
+    blended = {}
+    for variable in VARIABLES:
+        measured = variable == TEMPERATURE or situation.informed(variable).any()
+        features = (situation if measured else last_alone).features(variable)
+        errors = np.where(features.informed[:, None], features.outcome_errors(), np.float32(np.nan))
+        ridge.learn_ridge(lessons, features, errors)
+        if measured:
+            features, errors = features.take(recent), errors[recent]
+        corrections, quantiles = member_corrections(lessons, features, networks)
+        blend.learn_weights(lessons, features, corrections, errors)
+        band, _ = _blend(lessons, features, corrections, quantiles, method)
+        cases = features.inputs.cases(bands.LAST_LEADS)
+        bands.HOURLY.learn(lessons, variable.name, cases, band, features.consensus + errors)
+        blended[variable] = band
+        if variable == TEMPERATURE:
+            inputs, temperature_cases = features.inputs, cases
 
-    # The networks are needed only for as far back as the weights and the band look. Whole days are left out.
-    recent = slice(24 * max(0, int((first - np.timedelta64(RECORD) - start) // ONE_HOUR) // 24), None)
-    inputs, features = inputs.take(recent), features.take(recent)
-    raw, observed, errors = raw[recent], observed[recent], errors[recent]
-    quantiles = predict(prior(), features.arrays)
-    members = {"raw": np.zeros_like(raw), "decay": features.decay, "ridge": regressed[recent]}
-    members["prior"] = quantiles[..., 0]
-    members |= {name: trained.corrections(inputs, features) for name, trained in sorted(networks.items())}
+    outcomes = dew_point(inputs.outcomes(TEMPERATURE.outcome), inputs.outcomes(HUMIDITY.outcome))
+    moisture = _dew_point(blended[TEMPERATURE], blended[HUMIDITY])
+    bands.HOURLY.learn(lessons, "dew_point", temperature_cases, moisture, outcomes)
+    for kind in get_args(ExtremeKind):
+        Extremes(kind, inputs, blended[TEMPERATURE]).learn(lessons)
+    return lessons.since(first_day - _MARGIN_DAYS)
 
-    correction, weights = blend.blend(members, errors)
-    alone = {"raw": features.uninformed}
-    if method in members:
-        alone[method] = ~np.isnan(members[method]).any(axis=1)
-    for name, issues in alone.items():
-        correction[issues], weights[issues] = members[name][issues], [member == name for member in members]
 
-    below, above = bands.half_widths(quantiles, inputs.silent_hours)
-    stretch = bands.calibrate(errors - correction, below, above)
-    temperature = raw + correction
-    wanted = inputs.complete & (inputs.issued_at >= first)
-    return Batch(
-        inputs.issued_at[wanted],
-        temperature[wanted],
-        (temperature - stretch * below)[wanted],
-        (temperature + stretch * above)[wanted],
-        {name: (raw + values)[wanted] for name, values in members.items()},
-        weights[wanted].mean(axis=1),
-        inputs.temperature[wanted, -1],
-        observed[wanted],
-        inputs.silent_hours[wanted] >= SILENT_HOURS,
-        inputs.stitched[wanted],
+def forecast(
+    history: History, lessons: Lessons, networks: Networks, issued_at: Stamps, method: str = "blend"
+) -> Batch | None:
+    """For those of the issues at which the weather models covered the coming 12 hours. None if there are none."""
+    inputs = build_inputs(history, issued_at)
+    inputs = inputs.take(inputs.reached[:, 0])
+    if not len(inputs):
+        return None
+    cases = inputs.cases(bands.LAST_LEADS)
+    blended, estimates = {}, {}
+    for features in Situation(inputs, lessons).each_measured():
+        variable = features.variable
+        corrections, quantiles = member_corrections(lessons, features, networks)
+        blended[variable], weights = _blend(lessons, features, corrections, quantiles, method)
+        band = calibrated(lessons, variable.name, cases, blended[variable])
+        estimates[variable.name] = [from_learned(variable, each) for each in (band.value, band.low, band.high)]
+        if variable == TEMPERATURE:
+            members, shares = features.consensus[..., None] + corrections, weights
+    if HUMIDITY in blended:
+        band = calibrated(lessons, "dew_point", cases, _dew_point(blended[TEMPERATURE], blended[HUMIDITY]))
+        edges = zip((band.value, band.low, band.high), estimates["temperature"], strict=True)
+        estimates["dew_point"] = [np.minimum(moisture, temperature) for moisture, temperature in edges]
+    periods = [Extremes(kind, inputs, blended[TEMPERATURE]) for kind in get_args(ExtremeKind)]
+    return Batch(inputs, estimates, [(each, each.band(lessons)) for each in periods], members, shares)
+
+
+def _blend(
+    lessons: Lessons, features: Features, corrections: Floats, quantiles: Floats, method: str
+) -> tuple[Band, Floats]:
+    """The forecast in learned units with its band before calibration, and the members' weights."""
+    weights = blend.weights_of(lessons, features, corrections)
+    alone = {"raw": ~features.informed[:, None]} | ({method: np.True_} if method in blend.MEMBERS else {})
+    for member, wanted in alone.items():
+        place = blend.MEMBERS.index(member)
+        weights[wanted & ~np.isnan(corrections[..., place])] = np.arange(len(blend.MEMBERS)) == place
+    value = within_bounds(features.variable, features.consensus + blend.combine(weights, corrections))
+    if features.variable != TEMPERATURE:
+        value[~features.informed] = np.nan
+    return Band(value, quantiles[..., 0] - quantiles[..., 1], quantiles[..., 2] - quantiles[..., 0]), weights
+
+
+def _dew_point(temperature: Band, humidity: Band) -> Band:
+    """It follows from the other two, so the three always agree. Its band begins as if their misses were unrelated."""
+    value, low, high = (
+        dew_point(temperature.value, from_learned(HUMIDITY, each))
+        for each in (humidity.value, humidity.low, humidity.high)
     )
-
-
-def _method(weights: dict[str, float]) -> str:
-    if weights == {"raw": 1}:
-        return "the weather model alone, with nothing yet to correct"
-    if weights == {"maximus": 1}:
-        return "Maximus as published"
-    if "tuned" in weights:
-        return "blend, with the LSTM tuned to this station"
-    return "blend, with the starter LSTM"
+    return Band(value, np.hypot(value - low, temperature.below) / 1.5, np.hypot(high - value, temperature.above) / 1.5)

@@ -26,12 +26,15 @@ RETRAIN_ON_GROWTH = 1.25
 
 class ModelInfo(BaseModel, frozen=True):
     member: str
+    variable: str = "temperature"
     sha256: str
     basis: str
     """The settings that it was trained under. Under others it no longer serves."""
     trained_at: datetime
     trained_until: datetime
     hours: int
+    weather_models: tuple[str, ...] = ()
+    on_reanalysis: bool = False
 
     @property
     def version(self) -> str:
@@ -39,11 +42,11 @@ class ModelInfo(BaseModel, frozen=True):
 
     @property
     def file_name(self) -> str:
-        return f"{self.member}-{self.version}.safetensors"
+        return f"{self.member}-{self.variable}-{self.version}.safetensors"
 
 
 class Registry(BaseModel, frozen=True):
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 2
     models: tuple[ModelInfo, ...] = ()
     tried_at: datetime | None = None
     tried_hours: int = 0
@@ -62,12 +65,14 @@ def recipe(settings: Settings) -> str:
 
 def read_registry(home: Home) -> Registry:
     try:
-        return Registry.model_validate_json((home.models / "serving.json").read_bytes())
+        registry = Registry.model_validate_json((home.models / "serving.json").read_bytes())
     except FileNotFoundError:
         return Registry()
     except ValidationError:
-        log.warning("The list of trained models is damaged. The starter LSTM serves until the next training.")
+        log.warning("The list of trained models is damaged. The pretrained LSTM serves until the next training.")
         return Registry()
+    # Networks of format 1 read other features. With none listed, training is due and makes them anew from the readings.
+    return registry if registry.format > 1 else Registry()
 
 
 def write_registry(home: Home, registry: Registry) -> None:
@@ -86,9 +91,9 @@ def read_weights(home: Home, model: ModelInfo) -> bytes | None:
 
 
 def serving_model(home: Home) -> ModelInfo | None:
-    """The LSTM tuned to this station, if there is one yet."""
-    models = read_registry(home).models
-    return next((model for model in models if model.member == "tuned" and read_weights(home, model)), None)
+    """The LSTM fine-tuned to this station's temperature, if there is one yet."""
+    models = (each for each in read_registry(home).models if (each.member, each.variable) == ("tuned", "temperature"))
+    return next((model for model in models if read_weights(home, model)), None)
 
 
 def trainable_hours(home: Home, settings: Settings, now: datetime) -> int:

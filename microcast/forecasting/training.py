@@ -1,33 +1,41 @@
 """Fitting networks to a station, and deciding whether they replace the ones that serve."""
 
-from dataclasses import dataclass, replace
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from microcast.config import Settings
 from microcast.core.errors import NotEnoughDataError
-from microcast.core.series import ONE_HOUR, Floats, Series, from_stamp, to_stamp
-from microcast.core.times import HOUR
-from microcast.core.variables import WINDOW_HOURS
-from microcast.forecasting.features.build import Features, build_features
+from microcast.core.series import Floats, Integers, Series, from_stamp, hour_numbers, hour_stamp, hour_stamps, in_parts
+from microcast.core.variables import TEMPERATURE, WINDOW_HOURS, Variable
+from microcast.forecasting.features.build import Features, Situation
 from microcast.forecasting.features.habits import learn_habits
-from microcast.forecasting.features.inputs import PAST_HOURS, SETTLING_HOURS, History, Inputs, build_inputs, outcomes
-from microcast.forecasting.forecaster import RECORD
-from microcast.forecasting.members.fine_tuning import tune_prior
-from microcast.forecasting.members.lstm import Ensemble
-from microcast.forecasting.members.maximus import Maximus, train_maximus
-from microcast.forecasting.members.networks import Networks, Trained, prior
-from microcast.forecasting.recency import OUTCOME_HOURS
+from microcast.forecasting.features.inputs import History, build_inputs
+from microcast.forecasting.forecaster import RECORD_DAYS
+from microcast.forecasting.lessons import SETTLING_HOURS, is_teaching_hour
+from microcast.forecasting.members.corrections import trained_corrections
+from microcast.forecasting.members.fine_tuning import fine_tune, sample_cells
+from microcast.forecasting.members.maximus import export_maximus, train_maximus
+from microcast.forecasting.members.networks import Networks, Trained, run_pretrained
 from microcast.forecasting.registry import FEWEST_HOURS, HELD_OUT_HOURS
-from microcast.learning.fitting import Examples, predict
+from microcast.learning.fitting import Examples, joined
 from microcast.scoring.metrics import mae
+
+USUAL_ISSUES = 3000
+"""Training reads every teaching issue, and others until there are this many."""
+
+_ISSUES_AT_ONCE = 512
+_LEAST_CELLS = 1000
 
 
 @dataclass(frozen=True)
 class Trial:
-    """A new network against the one that served, on hours that neither had seen. Errors are MAE in °C."""
+    """A new network against what served, on hours that neither had seen. Errors are MAE in the learned units."""
 
     member: str
+    variable: Variable
     candidate_error: float
     serving_error: float
 
@@ -45,55 +53,105 @@ class Retraining:
     """How many the new networks learned from."""
 
 
-def retrain(history: History, serving: Networks, settings: Settings, reanalysis: Series | None = None) -> Retraining:
-    """`history` ends at the time of training. Its last week is kept from the new networks, to judge them by."""
-    inputs = build_inputs(history, history.station.time[:-OUTCOME_HOURS])
-    errors = outcomes(history, inputs) - inputs.raw[:, PAST_HOURS:]
-    usable = inputs.complete & ~np.isnan(errors[:, 0])
-    if usable.sum() < FEWEST_HOURS:
+@dataclass
+class _Material:
+    """What one variable's training needs, gathered a few issues at a time to spare memory."""
+
+    cells: list[Examples] = field(default_factory=list)
+    record_hours: list[Integers] = field(default_factory=list)
+    records: dict[str, list[Floats]] = field(default_factory=lambda: defaultdict(list))
+
+
+def usable_hours(history: History) -> Integers:
+    """The issues whose first 12 hours are over and covered by the weather models, with a reading at the first."""
+    inputs = build_inputs(history, history.station.time[: -WINDOW_HOURS - SETTLING_HOURS], WINDOW_HOURS)
+    hours = inputs.origins[inputs.reached[:, 0] & ~np.isnan(inputs.outcomes(TEMPERATURE.outcome)[:, 0])]
+    if len(hours) < FEWEST_HOURS:
         raise NotEnoughDataError(
             f"Training needs {FEWEST_HOURS // 24} days of readings with the weather model beside them, "
-            f"and there are {usable.sum() // 24}.",
+            f"and there are {len(hours) // 24}.",
             "The forecast works without it meanwhile. `microcast import` and `microcast backfill` add history.",
         )
-    inputs, errors = inputs.take(usable), errors[usable]
-    features = build_features(inputs, learn_habits(history))
-    until = inputs.issued_at[-HELD_OUT_HOURS]
-    learning = slice(int(np.searchsorted(inputs.issued_at, until - OUTCOME_HOURS * ONE_HOUR, side="right")))
-    candidates: dict[str, Ensemble | Maximus] = {
-        "tuned": tune_prior(Examples(features.take(learning).arrays, errors[learning]), settings.training)
-    }
+    return hours
+
+
+def settled_errors(features: Features, until: int) -> Floats:
+    """The errors that followed, as far as they were known at the hour `until`."""
+    known = features.inputs.origins[:, None] + features.inputs.leads + SETTLING_HOURS <= until
+    return np.where(known & features.informed[:, None], features.outcome_errors(), np.float32(np.nan))
+
+
+def retrain(history: History, serving: Networks, settings: Settings, reanalysis: Series | None = None) -> Retraining:
+    """`history` ends at the time of training. Its last week is kept from the new networks, to judge them by."""
+    history = history.in_hindsight()
+    hours, now = usable_hours(history), int(hour_numbers(history.station.time[-1]))
+    earlier, held_out = hours[:-HELD_OUT_HOURS], hours[-HELD_OUT_HOURS:]
+    until = int(held_out[0])
+    lessons = learn_habits(history, now // 24)
+    models = tuple(model for model, runs in history.models.items() if runs.began_by(hour_stamp(until)))
+
+    materials: dict[Variable, _Material] = defaultdict(_Material)
+    for seed, some in enumerate(in_parts(_choose(earlier), _ISSUES_AT_ONCE)):
+        for features in Situation(build_inputs(history, hour_stamps(some)), lessons).each_measured():
+            material, (_, contexts) = materials[features.variable], run_pretrained(features)
+            material.cells.append(sample_cells(features, contexts, settled_errors(features, until), models, seed))
+            recorded = is_teaching_hour(some) & (some >= until - 24 * RECORD_DAYS)
+            material.record_hours.append(some[recorded])
+            for (member, name), old in serving.items():
+                if name == features.variable.name:
+                    material.records[member].append(
+                        trained_corrections(old, features.take(recorded), contexts[recorded])
+                    )
+
+    def fine_tuned(variable: Variable) -> Trained | None:
+        cells = joined(materials[variable].cells)
+        share = len(cells) / max(sum(map(len, materials[TEMPERATURE].cells)), 1)
+        if len(cells) < _LEAST_CELLS:
+            return None
+        graph = fine_tune(cells, share * len(earlier) / 24, settings.training)
+        return Trained(graph, from_stamp(hour_stamp(until)), models)
+
+    # A thread for each variable uses the free cores, and none of them ever waits for another.
+    with ThreadPoolExecutor() as pool:
+        tuned = dict(zip(materials, pool.map(fine_tuned, materials), strict=True))
+    candidates = {("tuned", variable.name): trained for variable, trained in tuned.items() if trained}
+    maximus = serving.get(("maximus", TEMPERATURE.name))
     # One that learned from reanalysis would come out the same again.
-    if settings.uses_maximus and not ("maximus" in serving and serving["maximus"].network.on_reanalysis):
-        seen = history.until(until - SETTLING_HOURS * ONE_HOUR)
-        candidates["maximus"] = train_maximus(settings.maximus, seen, reanalysis)
+    if settings.uses_maximus and not (maximus and maximus.on_reanalysis):
+        network = train_maximus(settings.maximus, history.until(hour_stamp(until - SETTLING_HOURS)), reanalysis)
+        candidates["maximus", TEMPERATURE.name] = export_maximus(network, from_stamp(hour_stamp(until)))
 
     networks, trials = dict(serving), []
-    held_out = slice(-HELD_OUT_HOURS, None)
-    for member, network in candidates.items():
-        candidate, old = Trained(network, from_stamp(until)), serving.get(member)
-        trials.append(_judge(member, candidate, old, inputs.take(held_out), features.take(held_out), errors[held_out]))
-        if trials[-1].adopted:
-            networks[member] = replace(candidate, record=_record(old, until, inputs, features)) if old else candidate
-    return Retraining(networks, trials, learning.stop)
+    for features in Situation(build_inputs(history, hour_stamps(held_out)), lessons).each_measured():
+        material = materials[features.variable]
+        for (member, name), candidate in candidates.items():
+            if name != features.variable.name:
+                continue
+            trials.append(_judge(member, candidate, serving.get((member, name)), features, now))
+            if trials[-1].adopted:
+                record_hours = np.concatenate(material.record_hours)
+                if member in material.records and len(record_hours):
+                    record = np.concatenate(material.records[member])
+                    candidate = replace(candidate, record_hours=record_hours, record=record)
+                networks[member, name] = candidate
+    return Retraining(networks, trials, len(earlier))
 
 
-def _judge(member: str, new: Trained, old: Trained | None, inputs: Inputs, features: Features, errors: Floats) -> Trial:
-    after = new.corrections(inputs, features)
-    before = old.corrections(inputs, features) if old else np.full_like(after, np.nan)
+def _choose(hours: Integers) -> Integers:
+    teaching = is_teaching_hour(hours)
+    others = np.random.default_rng(0).permutation(hours[~teaching])[: max(USUAL_ISSUES - int(teaching.sum()), 0)]
+    return np.sort(np.concatenate([hours[teaching], others]))
+
+
+def _judge(member: str, new: Trained, old: Trained | None, features: Features, now: int) -> Trial:
+    quantiles, contexts = run_pretrained(features)
+    errors, pretrained = settled_errors(features, now), quantiles[..., 0]
+    after = trained_corrections(new, features, contexts)
+    before = trained_corrections(old, features, contexts) if old else np.full_like(after, np.nan)
     if old:
         # After readings were removed, the old network may have been trained on some of these hours.
-        errors = np.where((inputs.issued_at >= to_stamp(old.until))[:, None], errors, np.nan)
+        errors[old.has_seen(features.inputs.origins)] = np.nan
     if member == "tuned":
-        # It never serves without the prior, so it is judged by what the two make together.
-        starter = predict(prior(), features.arrays)[..., 0]
-        after, before = (after + starter) / 2, (before + starter) / 2 if old else starter
-    return Trial(member, mae(after, errors), mae(before, errors))
-
-
-def _record(old: Trained, until: np.datetime64, inputs: Inputs, features: Features) -> Floats:
-    record = np.full((RECORD // HOUR, WINDOW_HOURS), np.nan, np.float32)
-    hours = (inputs.issued_at - until) // ONE_HOUR
-    kept = (hours < 0) & (hours >= -len(record))
-    record[hours[kept]] = old.corrections(inputs.take(kept), features.take(kept))
-    return record
+        # It never serves without the pretrained network, so it is judged by what the two make together.
+        after, before = (after + pretrained) / 2, (before + pretrained) / 2 if old else pretrained
+    return Trial(member, features.variable, mae(after, errors), mae(before, errors))

@@ -42,6 +42,11 @@ class Examples:
         return Examples([values[rows] for values in self.inputs], self.targets[rows])
 
 
+def joined(parts: Sequence[Examples]) -> Examples:
+    inputs = [np.concatenate(column) for column in zip(*(part.inputs for part in parts), strict=True)]
+    return Examples(inputs, np.concatenate([part.targets for part in parts]))
+
+
 @dataclass(frozen=True)
 class Recipe:
     epochs: int = 1
@@ -71,7 +76,7 @@ def predict(network: nn.Module, inputs: Sequence[Floats]) -> Floats:
     network.eval()
     chunks = zip(*(torch.split(_tensor(values), 1024) for values in inputs), strict=True)
     with torch.inference_mode():
-        return torch.cat([network(*chunk) for chunk in chunks]).numpy()
+        return torch.cat([network(*(values.float() for values in chunk)) for chunk in chunks]).numpy()
 
 
 def fit(
@@ -108,7 +113,7 @@ def fit(
         network.train()
         for _, rows in zip(range(steps), batches, strict=False):
             optimiser.zero_grad()
-            torch.autograd.backward(loss(network(*(values[rows] for values in inputs)), targets[rows]))
+            torch.autograd.backward(loss(network(*(values[rows].float() for values in inputs)), targets[rows]))
             nn.utils.clip_grad_norm_(network.parameters(), 1.0)
             optimiser.step()
             if cycle:
@@ -128,7 +133,8 @@ def fit(
 
 
 def _tensor(values: Floats) -> Tensor:
-    return torch.from_numpy(np.require(values, np.float32, ["C", "W"]))
+    """Half precision stays as it is until a batch is drawn, since it was chosen to save memory."""
+    return torch.from_numpy(np.require(values, np.float16 if values.dtype == np.float16 else np.float32, ["C", "W"]))
 
 
 def _shuffled_batches(count: int, size: int, random: torch.Generator) -> Iterator[Tensor]:

@@ -17,6 +17,7 @@ from microcast.core.job_health import JobHealth
 from microcast.core.staleness import forecast_is_old, station_is_silent
 from microcast.core.text import count
 from microcast.core.times import HOUR
+from microcast.presentation.forecast_text import sensor_fault_sentence
 from microcast.presentation.formatting import Clock
 from microcast.presentation.tonight import tonight
 from microcast.store.database import PATIENCE_SECONDS, reading
@@ -126,6 +127,13 @@ def _station(facts: Facts) -> str:
     return f"The station is silent. It has sent no usable temperature{span}. {cause}"
 
 
+def _sensor(facts: Facts) -> str:
+    forecast, patience = facts.forecast, facts.settings.alerts.silent_hours * HOUR
+    if forecast is None or forecast.origin - (forecast.sensor_fault_since or forecast.origin) < patience:
+        return ""
+    return f"{sensor_fault_sentence(forecast, facts.settings)} Check the sensor, its batteries and where it hangs."
+
+
 @dataclass(frozen=True)
 class Trouble:
     name: str
@@ -177,6 +185,15 @@ TROUBLES = (
         "The station at {} is silent",
         "The station at {} is back",
         follows_from=("disk", "clock", "database", "storing"),
+        event="station",
+    ),
+    Trouble(
+        "sensor",
+        _sensor,
+        "The thermometer at {} seems faulty",
+        "The thermometer at {} reads right again",
+        _AT_ONCE,
+        follows_from=("clock", "database", "forecasts", "station"),
         event="station",
     ),
 )

@@ -1,64 +1,88 @@
-"""A backtest's scores for the terminal, and its forecasts as CSV."""
+"""A backtest's scores for the terminal."""
 
-import csv
 import math
-from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, TextIO
+from collections.abc import Iterator, Sequence
 
-from rich.console import Group
+from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
 from microcast.config import Settings
-from microcast.core.forecast import MEMBER_LABELS, Forecast
+from microcast.core.forecast import MEMBER_LABELS
 from microcast.core.text import count, percent
-from microcast.core.times import iso
+from microcast.forecasting.backtest_scores import BacktestScores
 from microcast.presentation.charts.palette import TERMINAL
 from microcast.presentation.formatting import Units
-from microcast.presentation.score_text import gain_with_interval, verdict
+from microcast.presentation.score_text import error, error_unit, gain_with_interval, verdict
+from microcast.presentation.track_record import render_track_record
+from microcast.presentation.weather_model_text import ModelTable, weather_model_table
+from microcast.scoring.nights import TrackRecord
+from microcast.scoring.weather_models import ModelScore
 
-if TYPE_CHECKING:  # Importing it would load torch.
-    from microcast.forecasting.backtest_scores import BacktestScores
 
-
-def render_backtest(scores: "BacktestScores", settings: Settings) -> Group:
-    units = Units(settings.display.units)
-    labels = MEMBER_LABELS | {"microcast": "microcast", "raw": settings.model_label, "persistence": "no change"}
-    table = Table(box=None, pad_edge=False, collapse_padding=True)
-    table.add_column("Lead", justify="right")
-    for name in scores.errors:
-        style = {"microcast": TERMINAL.microcast, "raw": TERMINAL.model}.get(name, "")
-        table.add_column(labels[name].replace(" ", "\n"), justify="right", style=style)
-    table.add_column("Gain", justify="right")
-    for row, lead in enumerate([*(f"{lead} h" for lead in range(1, len(scores.skill.by_lead) + 1)), "all"]):
-        errors = (units.number("difference", error[row], digits=2) for error in scores.errors.values())
-        gain = 1 - scores.errors["microcast"][row] / (scores.errors["raw"][row] or math.nan)
-        table.add_row(lead, *errors, percent(gain), style="bold" if lead == "all" else "")
-    return Group(
+def render_backtest(
+    scores: BacktestScores, record: TrackRecord, models: Sequence[ModelScore], settings: Settings
+) -> Group:
+    units, by_model = Units.of(settings), weather_model_table(models, settings)
+    parts: list[RenderableType] = [
         Text.assemble((settings.site.name, "bold"), f": backtest of {count(scores.issues, 'hourly forecast')}"),
         Text(verdict(scores.skill, settings), "bold"),
-        Text(f"Gain: {gain_with_interval(scores.gain)}\n"),
-        Text(f"Mean absolute error in {units.unit('difference').label}", TERMINAL.muted),
-        table,
-        Text(f"\nThe 80 % band held {percent(scores.coverage)} of the readings."),
-        *(Text(note, TERMINAL.warning) for note in _notes(scores, settings.model_label)),
-        Text(settings.credit, TERMINAL.muted),
-    )
+        Text(f"Gain in the first 12 hours: {gain_with_interval(scores.skill.gain)}\n"),
+        Text(f"Typical miss (MAE) in {error_unit(units)}, by hours ahead", TERMINAL.muted),
+        _by_lead(scores, settings),
+        Text(f"\nThe likely range (80 %) held {percent(scores.skill.band_coverage)} of the readings."),
+    ]
+    for variable, skill in scores.others.items():
+        ours, theirs = (error(each.mae, units, variable) for each in (skill.microcast, skill.model))
+        parts.append(
+            Text(
+                f"{variable.replace('_', ' ').capitalize()}: typical miss {ours} {error_unit(units, variable)}, "
+                f"against {theirs} for {settings.model_label}; its range held {percent(skill.band_coverage)}."
+            )
+        )
+    if record.nights:
+        parts += [Text(), render_track_record(record, settings)]
+    if len(models) > 1:
+        parts += [Text(f"\n{by_model.title}", TERMINAL.muted), _model_table(by_model)]
+        parts += [Text(note, TERMINAL.muted) for note in by_model.notes]
+    notes = (Text(note, TERMINAL.warning) for note in _notes(scores))
+    return Group(*parts, Text(), *notes, Text(by_model.credit if models else settings.credit, TERMINAL.muted))
 
 
-def _notes(scores: "BacktestScores", model: str) -> Iterator[str]:
+def _by_lead(scores: BacktestScores, settings: Settings) -> Table:
+    units = Units.of(settings)
+    labels = MEMBER_LABELS | {"microcast": "microcast", "raw": settings.model_label, "persistence": "no change"}
+    table = Table(box=None, pad_edge=False, collapse_padding=True)
+    table.add_column("Ahead", justify="right")
+    for name in next(iter(scores.errors.values()), ()):
+        style = {"microcast": TERMINAL.microcast, "raw": TERMINAL.model}.get(name, "")
+        table.add_column(labels[name].replace(" ", "\n").replace("fine-", "fine-\n"), justify="right", style=style)
+    table.add_column("Gain", justify="right")
+    for leads, errors in scores.errors.items():
+        gain = 1 - errors["microcast"] / (errors["raw"] or math.nan)
+        span = f"{leads[0]}-{leads[-1]} h" if len(leads) > 1 else f"{leads[0]} h"
+        cells = (error(each, units) for each in errors.values())
+        table.add_row(span, *cells, percent(gain), style="bold" if len(leads) > 1 else "")
+    return table
+
+
+def _model_table(models: ModelTable) -> Table:
+    table = Table(box=None, pad_edge=False)
+    for place, heading in enumerate(models.headings):
+        table.add_column(Text(heading), justify="right" if place else "left")
+    for row in models.rows:
+        table.add_row(*map(Text, row))
+    return table
+
+
+def _notes(scores: BacktestScores) -> Iterator[str]:
     if scores.stitched_share:
         yield (
-            f"These errors are optimistic: {percent(scores.stitched_share)} of the forecasts used a stitched {model} "
-            "series, which is fresher than a live run."
+            f"Live results will be somewhat worse: {percent(scores.stitched_share)} of these forecasts came from an "
+            "archive that is fresher than a real forecast, above all beyond the first hours."
         )
     if 0 < scores.tuned_share < 1:
-        yield f"A tuned LSTM served {percent(scores.tuned_share)} of the time; otherwise its column is the starter's."
-
-
-def write_backtest_csv(forecasts: Iterable[Forecast], file: TextIO) -> None:
-    writer = csv.writer(file, lineterminator="\n")
-    writer.writerow(["issued_at", "valid_time", "temperature", "low", "high"])
-    for forecast in forecasts:
-        issued_at = iso(forecast.issued_at)
-        writer.writerows([issued_at, iso(h.valid_time), h.temperature, h.low, h.high] for h in forecast.hours)
+        yield (
+            f"A fine-tuned LSTM served {percent(scores.tuned_share)} of the time. "
+            "Otherwise its column is the pretrained one's."
+        )

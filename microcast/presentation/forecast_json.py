@@ -29,6 +29,7 @@ def forecast_json(forecast: Forecast, settings: Settings, now: datetime) -> dict
         "method": forecast.method,
         "model_version": forecast.model_version,
         "station_silent": forecast.station_silent,
+        "sensor_fault": forecast.sensor_fault,
         "stitched": forecast.stitched,
         "frost_probability": answer.night and answer.night.chance.percent / 100,
         "frost_below_celsius": settings.alerts.frost_thresholds[0],

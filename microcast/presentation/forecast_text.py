@@ -11,7 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from microcast.config import Settings
-from microcast.core.forecast import COVERAGE, Forecast, ForecastHour
+from microcast.core.forecast import COVERAGE, Fault, Forecast, ForecastHour
 from microcast.core.staleness import forecast_is_old
 from microcast.core.text import percent, wrapped
 from microcast.core.times import HOUR
@@ -31,6 +31,12 @@ _RISK_TONES: dict[Risk, str] = {
     "measured": "bad",
 }
 """The name of each risk's colour, in a palette and in the pages' styles."""
+
+_SYMPTOMS: dict[Fault, str] = {
+    "stuck": "has been stuck at one value",
+    "indoors": "has read as if it were indoors",
+    "implausible": "has read what no weather here explains",
+}
 
 LIKELY_RANGE = f"The likely range should hold {percent(COVERAGE)} of the readings."
 UNCORRECTED = "* Rain in the hour before, and cloud, are the weather models' own: uncorrected."
@@ -68,9 +74,17 @@ def forecast_warnings(forecast: Forecast, settings: Settings, now: datetime, *, 
         others = listed(map(settings.label_of, forecast.companions))
         missing = settings.label_of(forecast.weather_model)
         found.append((f"This goes on from {others} alone, since {missing} was missing.", "doctor"))
-    if forecast.station_silent:
+    if forecast.sensor_fault:
+        found.append((sensor_fault_sentence(forecast, settings), ""))
+    elif forecast.station_silent:
         found.append(("The station was silent, so this goes on without fresh readings.", "doctor"))
-    return [f"{fault} Run `microcast {command}`." if remedies else fault for fault, command in found]
+    return [f"{fault} Run `microcast {command}`." if remedies and command else fault for fault, command in found]
+
+
+def sensor_fault_sentence(forecast: Forecast, settings: Settings) -> str:
+    symptom = _SYMPTOMS[forecast.sensor_fault or "implausible"]
+    since = Clock.of(settings).moment(forecast.sensor_fault_since or forecast.origin)
+    return f"The thermometer {symptom} since {since}, so the forecast goes on without it."
 
 
 def answer_tone(answer: Tonight, forecast: Forecast, now: datetime) -> str:

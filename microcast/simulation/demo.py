@@ -14,7 +14,8 @@ from microcast.core.forecast import Forecast
 from microcast.core.home import Home
 from microcast.core.times import DAY, HOUR, utc_now
 from microcast.forecasting.backtest import backtest_home
-from microcast.forecasting.serving import issue_forecast, train
+from microcast.forecasting.retraining import train
+from microcast.forecasting.serving import issue_forecast
 from microcast.store.arrays import EARLIEST
 from microcast.store.database import reading, writing
 from microcast.store.model_rows import add_model_rows, overlap
@@ -35,10 +36,10 @@ def prepare_demo(
         with reading(home) as db:
             now = overlap(db, settings.forecast.model, EARLIEST, now).last
     announce("Training, and scoring the last three weeks")
-    forecasts, _ = backtest_home(home, settings, now, now - SCORED_DAYS * DAY, SCORED_DAYS + 1)
+    backtest = backtest_home(home, settings, now, now - SCORED_DAYS * DAY, SCORED_DAYS + 1)
     if site:
         # A site's weather-model rows may end with its readings.
-        now = forecasts[-1].issued_at
+        now = backtest.span.end
     announce("Training again, and forecasting")
     with suppress(NotEnoughDataError):
         train(home, settings, now)
@@ -51,13 +52,15 @@ def _configure(home: Home, tables: dict[str, dict[str, object]]) -> Settings:
 
 
 def _simulate(home: Home, now: datetime) -> Settings:
-    from microcast.simulation.valley import SITE, simulate_valley
+    from microcast.simulation.valley import SITE, simulate_companions, simulate_valley
 
     hours = SIMULATED_DAYS * 24
-    readings, rows = simulate_valley(now.replace(minute=now.minute // 10 * 10, second=0) - hours * HOUR, hours)
+    start = now.replace(minute=now.minute // 10 * 10, second=0) - hours * HOUR
+    readings, rows = simulate_valley(start, hours)
     with writing(home) as db:
         add_readings(db, readings, now)
-        add_model_rows(db, rows)
+        for each in (rows, *simulate_companions(start, hours)):
+            add_model_rows(db, each)
     return _configure(home, {"site": SITE})
 
 

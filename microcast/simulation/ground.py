@@ -114,7 +114,7 @@ def draw_garden(random: Generator, modelled: Ground, oddness: float) -> Ground:
 
 def humidity(weather: Weather, temperature: Floats) -> Floats:
     """Relative humidity in %. The dew point follows the air mass, so a spot that is colder is also damper."""
-    spread = temperature - weather.air + 3 * np.exp(weather.dryness) - 1.2 * weather.gloom + 1
+    spread = temperature - weather.air + 3 * np.exp(weather.dryness) - 1.2 * weather.gloom + 1 - weather.moisture
     spread = np.logaddexp(0, spread) * (1 - 0.75 * lagged(np.tanh(2 * weather.rain), 1.5))
     relative: Floats = 100 * np.exp(-0.064 * spread)
     return relative

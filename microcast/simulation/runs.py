@@ -1,5 +1,6 @@
 """A simulated weather model's output, cut into runs as Open-Meteo serves them."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,6 +24,10 @@ class Schedule:
     """Whether a run includes the hours before it became available."""
     analysis: float = 0.0
     """The share of its error in the region's temperature that a run sheds at its start."""
+    previous_days: bool = False
+    """In place of runs, each hour has two values that were forecast a day and two days before it."""
+    null_at_start: bool = False
+    """Whether sums and means are missing at a run's hour 0, as in Open-Meteo's archive."""
 
 
 def sensors(weather: Weather, temperature: Floats) -> dict[str, Floats]:
@@ -38,10 +43,10 @@ def sensors(weather: Weather, temperature: Floats) -> dict[str, Floats]:
     }
 
 
-def cut_into_runs(times: Stamps, weather: Weather, temperature: Floats, region: Floats, plan: Schedule) -> ModelRows:
-    """Successive runs take the versions of `weather` in turn. `region` is what a perfect model would say."""
+def model_output(weather: Weather, temperature: Floats) -> dict[str, Floats]:
+    """Model variables, by their stored names, with a row for each version of `weather`."""
     values = sensors(weather, temperature)
-    versions = {
+    return {
         "temperature_2m": temperature,
         "relative_humidity_2m": values["humidity"],
         "surface_pressure": np.broadcast_to(weather.pressure, temperature.shape),
@@ -51,20 +56,49 @@ def cut_into_runs(times: Stamps, weather: Weather, temperature: Floats, region: 
         "precipitation": values["rain"],
         "cloud_cover": 100 * weather.cloud,
     }
-    every = plan.every or 3
-    served = np.arange(0 if plan.keeps_past else plan.delay_minutes // 60 + 1, plan.horizon + 1)
-    starts, leads = np.meshgrid(np.arange(plan.first, len(times), every), served if plan.every else np.arange(every))
-    inside = starts + leads < len(times)
-    order = np.lexsort((starts[inside], (starts + leads)[inside]))
-    starts, leads = starts[inside][order], leads[inside][order]
 
+
+def cut_into_runs(
+    times: Stamps,
+    output: Mapping[str, Floats],
+    region: Floats,
+    plan: Schedule,
+    model: str = MODEL,
+    two_days_ahead: Mapping[str, Floats] | None = None,
+) -> ModelRows:
+    """Successive runs take the versions of `output` in turn, and move towards `two_days_ahead` with their lead.
+
+    `region` is the temperature that a perfect model would give.
+    """
+    every = plan.every or 3
+    if plan.previous_days:
+        hours, leads = np.repeat(np.arange(len(times)), 2), np.tile([48, 24], len(times))
+        leads += hours % every
+        starts = hours - leads
+        available_at = times[hours] - (leads // 24 * 24 - 8) * ONE_HOUR
+    else:
+        served = np.arange(0 if plan.keeps_past else plan.delay_minutes // 60 + 1, plan.horizon + 1)
+        first_hours = np.arange(plan.first, len(times), every)
+        starts, leads = np.meshgrid(first_hours, served if plan.every else np.arange(every))
+        inside = starts + leads < len(times)
+        order = np.lexsort((starts[inside], (starts + leads)[inside]))
+        starts, leads = starts[inside][order], leads[inside][order]
+        hours = starts + leads
+        available_at = times[starts] + np.timedelta64(plan.delay_minutes, "m")
+    no_time = np.full(len(hours), np.datetime64("NaT", "s"))
+
+    temperature = output["temperature_2m"]
     version = starts // every % len(temperature) if plan.every else np.zeros_like(starts)
-    columns = {name: column[version, starts + leads] for name, column in versions.items()}
+    columns = {name: column[version, hours] for name, column in output.items()}
+    for name, later in (two_days_ahead or {}).items():
+        if name != "wind_direction_10m":
+            columns[name] += np.minimum(leads / 48, 1) * (later[version, hours] - columns[name])
     columns["temperature_2m"] += plan.analysis * (region - temperature)[version, starts] * np.exp(-leads / 5)
-    run_time = times[starts] if plan.every else np.full(len(starts), np.datetime64("NaT", "s"))
+    for name in columns.keys() & ({"shortwave_radiation", "precipitation"} if plan.null_at_start else set()):
+        columns[name][leads == 0] = np.nan
     return ModelRows(
-        MODEL,
-        run_time,
-        run_time + np.timedelta64(plan.delay_minutes, "m"),
-        Series(times[starts] + leads * ONE_HOUR, {name: column.round(1) for name, column in columns.items()}),
+        model,
+        times[starts] if plan.every and not plan.previous_days else no_time,
+        available_at if plan.every else no_time,
+        Series(times[hours], {name: column.round(1) for name, column in columns.items()}),
     )

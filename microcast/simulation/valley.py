@@ -4,13 +4,14 @@ from dataclasses import replace
 from datetime import datetime
 
 import numpy as np
+from numpy.random import Generator
 
-from microcast.core.series import ONE_HOUR, ModelRows, Series, to_stamp
+from microcast.core.series import ONE_HOUR, ModelRows, Series, Stamps, to_stamp
 from microcast.core.times import DAY, floor_hour
-from microcast.simulation.ground import Ground
+from microcast.simulation.ground import Ground, draw_garden
 from microcast.simulation.noise import drift
-from microcast.simulation.runs import Schedule, cut_into_runs, sensors
-from microcast.simulation.weather import as_modelled, draw_weather
+from microcast.simulation.runs import MODEL, Schedule, cut_into_runs, model_output, sensors
+from microcast.simulation.weather import Weather, as_modelled, draw_weather, further_ahead
 
 SITE = {
     "name": "Simulated valley",
@@ -22,6 +23,33 @@ SITE = {
 }
 MODELLED = Ground()
 VALLEY = replace(MODELLED, cold_pool=6.5, pooling=3.5, offset=-0.3, sunny_wall=4.0, wall_faces=0.5, exposure=0.6)
+COMPANIONS = ("ecmwf_ifs", "meteofrance_arome_france", "meteoswiss_icon_ch2", "dmi_harmonie_arome_europe")
+
+
+def _region(random: Generator, start: datetime, hours: int) -> tuple[Stamps, Weather]:
+    times = to_stamp(floor_hour(start - DAY)) + np.arange(hours + 24 + 50) * ONE_HOUR
+    return times, draw_weather(random, times, 46.6, 14.3)
+
+
+def _runs(times: Stamps, weather: Weather, modelled: Weather, ground: Ground, plan: Schedule, model: str) -> ModelRows:
+    """A run is less sure the further it looks ahead."""
+    far = further_ahead(np.random.default_rng(list(model.encode())), weather, modelled, doubt=0.6)
+    near_output, far_output = (model_output(each, ground.temperature(each)) for each in (modelled, far))
+    return cut_into_runs(times, near_output, MODELLED.temperature(weather), plan, model, far_output)
+
+
+def simulate_companions(start: datetime, hours: int, *, seed: int = 0, count: int = 2) -> list[ModelRows]:
+    """More weather models for the valley of the same arguments. Their errors are their own."""
+    times, weather = _region(np.random.default_rng(seed), start, hours)
+    plan = Schedule(every=6, first=-start.utctimetuple().tm_hour % 6, delay_minutes=300, horizon=60)
+    models = []
+    for number, model in enumerate(COMPANIONS[:count]):
+        random = np.random.default_rng([seed, number])
+        modelled = as_modelled(random, weather, 2, doubt=0.9)
+        ground = replace(draw_garden(random, MODELLED, 0.4), late=0)
+        rows = _runs(times, weather, modelled, ground, plan, model)
+        models.append(rows.take(rows.available_at <= to_stamp(start) + hours * ONE_HOUR))
+    return models
 
 
 def simulate_valley(
@@ -29,13 +57,10 @@ def simulate_valley(
 ) -> tuple[Series, ModelRows]:
     """Readings every `minutes` from `start` for `hours` hours, and the model's runs that arrived by the end."""
     random = np.random.default_rng(seed)
-    first, end = to_stamp(floor_hour(start - DAY)), to_stamp(start) + hours * ONE_HOUR
-    times = first + np.arange(hours + 24 + 50) * ONE_HOUR
-    weather = draw_weather(random, times, 46.6, 14.3)
-
+    times, weather = _region(random, start, hours)
+    first, end = times[0], to_stamp(start) + hours * ONE_HOUR
     modelled = as_modelled(random, weather, 5, doubt=0.7)
-    plan = Schedule(first=-start.utctimetuple().tm_hour % 3)
-    rows = cut_into_runs(times, modelled, MODELLED.temperature(modelled), MODELLED.temperature(weather), plan)
+    rows = _runs(times, weather, modelled, MODELLED, Schedule(first=-start.utctimetuple().tm_hour % 3), MODEL)
 
     hourly = sensors(weather, garden.temperature(weather) + 0.3 * drift(random, len(times), 3))
     hourly["wind_direction"] = np.unwrap(hourly["wind_direction"], period=360)

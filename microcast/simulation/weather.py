@@ -25,6 +25,8 @@ class Weather:
     north: Floats
     dryness: Floats
     pressure: Floats
+    moisture: Floats | float = 0.0
+    """How far the dew point lies above the air mass's, in °C."""
 
     @property
     def cloud(self) -> Floats:
@@ -103,3 +105,14 @@ def as_modelled(random: Generator, truth: Weather, versions: int, doubt: float) 
         north=shifted(truth.north, late) + breezy * wrong(4, 0.5),
         dryness=truth.dryness + 0.15 * wrong(12, 2),
     )
+
+
+def further_ahead(random: Generator, truth: Weather, modelled: Weather, doubt: float) -> Weather:
+    """What the same versions expect two days ahead: their own errors, and as many new ones as `doubt` says."""
+    other = as_modelled(random, truth, len(modelled.air), doubt)
+    grown = {
+        name: getattr(modelled, name) + getattr(other, name) - getattr(truth, name)
+        for name in ("air", "gloom", "east", "north", "dryness")
+    }
+    moisture = modelled.moisture + 0.6 * doubt * drift(random, modelled.air.shape, 12, smooth=2)
+    return replace(modelled, **grown, moisture=moisture)

@@ -5,10 +5,11 @@ from itertools import pairwise
 from pathlib import Path
 
 from microcast.core.forecast import Kind
-from microcast.core.readings.quality import SHIFTS, Flag
+from microcast.core.readings.quality import EXCLUDED, SHIFTS, Flag
 from microcast.core.times import to_stored
 from microcast.core.variables import EXTRA_ESTIMATES, MODEL_VARIABLES
 from microcast.store.database import Connection
+from microcast.store.doubts import BELIEVED_HOURS
 from microcast.store.forecasts import estimate_columns
 
 
@@ -31,13 +32,19 @@ def _queries(kind: Kind) -> dict[str, tuple[str, str, str]]:
         f"[{', '.join(repr(f'{name}:{flag.name.lower()}') for flag in Flag)}][((flags >> {shift}) & 3)::INTEGER]"
         for name, shift in SHIFTS.items()
     )
-    # Every value as it came, with `flags` such as `temperature:spike humidity:frozen`, or `clock`.
+    # Every value as it came, with `flags` such as `temperature:spike humidity:frozen`, `excluded` or `clock`.
     readings = f"""
         FROM (
-            SELECT * REPLACE (CASE WHEN flags > 0 THEN concat_ws(' ', {flags}) END AS flags) FROM readings
+            SELECT * REPLACE (
+                CASE WHEN flags = {EXCLUDED} THEN 'excluded' WHEN flags > 0 THEN concat_ws(' ', {flags}) END AS flags
+            ) FROM readings
             UNION ALL BY NAME
             SELECT * EXCLUDE import_id, 'clock' AS flags FROM stray_readings
         ) WHERE time >= $1 AND time < $2 ORDER BY time, flags IS NOT DISTINCT FROM 'clock'
+    """
+    hours = """
+        SELECT hourly.*, fault AS sensor_fault FROM hourly LEFT JOIN doubted_hours USING (time)
+        WHERE time >= $1 AND time < $2 ORDER BY time
     """
     estimates = ", ".join(f"hours.{column}" for name in EXTRA_ESTIMATES for column in estimate_columns(name))
     issued = f"kind = '{kind}' AND issued_at >= $1 AND issued_at < $2"
@@ -47,8 +54,9 @@ def _queries(kind: Kind) -> dict[str, tuple[str, str, str]]:
                weather_model, method, model_version, station_silent, stitched,
                {estimates}, hours.rain, cloud_cover, hourly.humidity AS observed_humidity,
                hourly.wind_speed AS observed_wind_speed, hourly.rain AS observed_rain,
-               nullif(companions, '') AS companions, run_arrived_at
-        FROM forecasts JOIN forecast_hours AS hours USING (kind, origin) LEFT JOIN hourly ON time = valid_time
+               nullif(companions, '') AS companions, run_arrived_at, nullif(sensor_fault, '') AS sensor_fault
+        FROM forecasts JOIN forecast_hours AS hours USING (kind, origin)
+        LEFT JOIN {BELIEVED_HOURS} AS hourly ON time = valid_time
         WHERE {issued} ORDER BY origin, lead
     """
     extremes = f"""
@@ -66,7 +74,7 @@ def _queries(kind: Kind) -> dict[str, tuple[str, str, str]]:
     """
     return {
         "readings": ("readings", "time", readings),
-        "hours": ("hourly", "time", "FROM hourly WHERE time >= $1 AND time < $2 ORDER BY time"),
+        "hours": ("hourly", "time", hours),
         "forecasts": ("forecasts", "issued_at", forecasts),
         "extremes": ("forecasts", "issued_at", extremes),
         "weather-models": ("model_rows", "valid_time", models),

@@ -1,6 +1,7 @@
 """Issued forecasts. A live one is never rewritten."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date, datetime
 from itertools import zip_longest
@@ -35,7 +36,7 @@ def add_forecasts(db: Connection, forecasts: Sequence[Forecast], kind: Kind = "l
         [_hour_row(forecast, lead, hour) for forecast in new for lead, hour in enumerate(forecast.hours, 1)],
         [_extreme_row(forecast, extreme) for forecast in new for extreme in forecast.extremes],
     )
-    _insert(db, kind, {table: _as_columns(each) for table, each in zip(TABLES, rows, strict=True) if each})
+    insert_tables(db, kind, {table: _as_columns(each) for table, each in zip(TABLES, rows, strict=True) if each})
     return len(new)
 
 
@@ -44,7 +45,7 @@ def replace_backtest(db: Connection, parts: Iterable[Tables]) -> None:
     for table in TABLES:
         db.execute(f"DELETE FROM {table} WHERE kind = 'backtest'")
     for tables in parts:
-        _insert(db, "backtest", tables)
+        insert_tables(db, "backtest", tables)
 
 
 def latest_forecast(db: Connection, as_of: datetime, kind: Kind = "live") -> Forecast | None:
@@ -57,10 +58,20 @@ def latest_forecast(db: Connection, as_of: datetime, kind: Kind = "live") -> For
     [issue], hours, extremes = (
         _named_rows(db, f"FROM {table} WHERE kind = ? AND origin = ?", [kind, origin]) for table in TABLES
     )
-    return forecast_from_rows(issue, hours, extremes)
+    return _forecast(issue, hours, extremes)
 
 
-def forecast_from_rows(issue: Row, hours: Iterable[Row], extremes: Iterable[Row]) -> Forecast:
+def forecasts_from_tables(tables: Tables) -> list[Forecast]:
+    """As they would be read back after storing."""
+    by_origin: dict[datetime, list[list[Row]]] = defaultdict(lambda: [[] for _ in TABLES])
+    for place, table in enumerate(TABLES):
+        for values in zip(*(column.tolist() for column in tables[table].values()), strict=True):
+            row = dict(zip(tables[table], values, strict=True))
+            by_origin[row["origin"]][place].append(row)
+    return [_forecast(issue, hours, extremes) for [issue], hours, extremes in by_origin.values()]
+
+
+def _forecast(issue: Row, hours: Iterable[Row], extremes: Iterable[Row]) -> Forecast:
     return Forecast(
         origin=from_stored(issue["origin"]),
         issued_at=from_stored(issue["issued_at"]),
@@ -77,6 +88,8 @@ def forecast_from_rows(issue: Row, hours: Iterable[Row], extremes: Iterable[Row]
         ),
         companions=tuple((issue["companions"] or "").split()),
         run_arrived_at=issue["run_arrived_at"] and from_stored(issue["run_arrived_at"]),
+        sensor_fault=issue["sensor_fault"] or None,
+        sensor_fault_since=issue["sensor_fault_since"] and from_stored(issue["sensor_fault_since"]),
     )
 
 
@@ -143,7 +156,7 @@ def _as_columns(rows: Sequence[Row]) -> dict[str, Any]:
     return columns
 
 
-def _insert(db: Connection, kind: Kind, tables: Tables) -> None:
+def insert_tables(db: Connection, kind: Kind, tables: Tables) -> None:
     for table, columns in tables.items():
         # DuckDB reads no coarser unit of time than seconds.
         seconds = {name: each.astype("datetime64[s]") for name, each in columns.items() if each.dtype.kind == "M"}

@@ -8,6 +8,9 @@ from microcast.core.times import DAY, Span, to_stored
 from microcast.store.database import Connection
 from microcast.store.forecasts import latest_forecast
 
+_GLITCH = 2.0
+"""A reading this many °C beyond the likely range counts only once the next forecast has judged it."""
+
 
 def current_forecast(db: Connection, zone: tzinfo, now: datetime) -> Forecast | None:
     """The latest forecast, with the readings since its issue counted in its nights and days.
@@ -15,17 +18,20 @@ def current_forecast(db: Connection, zone: tzinfo, now: datetime) -> Forecast | 
     Otherwise a screen could give a 40 % chance of frost beside a thermometer that reads -0.5 °C.
     """
     forecast = latest_forecast(db, now)
-    if forecast is None:
-        return None
+    if forecast is None or forecast.sensor_fault:
+        return forecast
 
     def brought_up_to_date(extreme: Extreme) -> Extreme:
         start, end = period_of(extreme.kind, extreme.date, zone)
         if not start <= now < end:
             return extreme
         pick = min if extreme.kind == "low" else max
-        since = measured_extreme(db, extreme.kind, Span(max(start, forecast.issued_at), now))
-        known = [each for each in (extreme.measured, since) if each is not None]
-        return replace(extreme, measured=pick(known, default=None))
+        since = measured_extreme(db, extreme.kind, Span(max(start, forecast.origin), now))
+        if since is None:
+            return extreme
+        if (extreme.whole.low - since if extreme.kind == "low" else since - extreme.whole.high) > _GLITCH:
+            return extreme
+        return replace(extreme, measured=since if extreme.measured is None else pick(extreme.measured, since))
 
     return replace(forecast, extremes=tuple(map(brought_up_to_date, forecast.extremes)))
 

@@ -8,13 +8,22 @@ from itertools import pairwise
 import numpy as np
 
 from microcast.core.readings.hourly import without_empty_rows
-from microcast.core.readings.quality import SHIFTS, Flag, clock_was_reset, count_flags, in_future, without_flagged
+from microcast.core.readings.quality import (
+    EXCLUDED,
+    SHIFTS,
+    Flag,
+    clock_was_reset,
+    count_flags,
+    in_future,
+    without_flagged,
+)
 from microcast.core.readings.rain import LONGEST_GAP_SECONDS, with_rain_amounts
 from microcast.core.series import Series, to_stamp
 from microcast.core.times import HOUR, from_stored, utc_now
 from microcast.core.variables import STATION_VARIABLES
 from microcast.store.arrays import EARLIEST, LATEST, fetch_series
 from microcast.store.database import Connection
+from microcast.store.doubts import BELIEVED_HOURS
 from microcast.store.revisions import Revision, as_stored, stretches
 
 
@@ -68,7 +77,8 @@ def _merge_stretch(db: Connection, readings: Series, tally: Tally, import_id: in
         flag_bits |= first * np.uint32(3 << SHIFTS[name])
     if not added.any():
         return
-    tally.flagged += count_flags(revision.save() & flag_bits)
+    flags = revision.save()
+    tally.flagged += count_flags((flags & flag_bits)[flags != EXCLUDED])
     tally.new += revision.new_times
     tally.completed += int(np.count_nonzero(np.diff(revision.rows[added != 0], prepend=-1))) - revision.new_times
     if import_id is not None:
@@ -102,14 +112,15 @@ def load_readings(db: Connection, start: datetime = EARLIEST, end: datetime = LA
     return readings.take(slice(np.searchsorted(readings.time, to_stamp(start)), None))
 
 
-def load_hourly(db: Connection, start: datetime = EARLIEST, end: datetime = LATEST) -> Series:
+def load_hourly(db: Connection, start: datetime = EARLIEST, end: datetime = LATEST, *, doubted: bool = False) -> Series:
     """A row for each whole hour that has data, oldest first, from unflagged values.
 
     `observed` is the temperature at that hour, against which forecasts are trained and scored. It may rest on a
     reading up to 70 minutes later, so it is never an input. Every other column uses only the hour that ends at the
-    stamp.
+    stamp. The hours in which the sensor was judged faulty are left out, unless `doubted` asks for them too.
     """
-    return fetch_series(db, "SELECT * FROM hourly WHERE time BETWEEN ? AND ? ORDER BY time", [start, end])
+    table = "hourly" if doubted else BELIEVED_HOURS
+    return fetch_series(db, f"FROM {table} WHERE time BETWEEN ? AND ? ORDER BY time", [start, end])
 
 
 def readings_span(db: Connection) -> tuple[datetime, datetime] | None:
@@ -137,8 +148,8 @@ def load_hourly_variable(db: Connection, name: str, start: datetime, end: dateti
     return fetch_series(
         db,
         f"""
-        SELECT time, {name} AS value, least({low}, {name}) AS low, greatest({high}, {name}) AS high FROM hourly
-        WHERE time > ? AND time <= ? AND {name} IS NOT NULL ORDER BY time
+        SELECT time, {name} AS value, least({low}, {name}) AS low, greatest({high}, {name}) AS high
+        FROM {BELIEVED_HOURS} WHERE time > ? AND time <= ? AND {name} IS NOT NULL ORDER BY time
         """,
         [start, end],
     )

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from microcast.core.readings.hourly import summarise_hours, without_empty_rows
-from microcast.core.readings.quality import MEMORY, flag_readings, without_flagged
+from microcast.core.readings.quality import EXCLUDED, MEMORY, flag_readings, without_flagged
 from microcast.core.series import ONE_HOUR, Floats, Integers, Series, Stamps, from_stamp
 from microcast.core.variables import STATION_VARIABLES
 from microcast.store.arrays import fetch_series
@@ -56,7 +56,11 @@ class Revision:
     def save(self) -> Integers:
         """Gives the flags at `rows`."""
         readings = Series(self._time, self.values)
-        flags = flag_readings(readings)
+        excluded = np.zeros(len(readings), bool)
+        for since, until in self._db.execute("SELECT since, until FROM exclusions").fetchall():
+            excluded |= (self._time >= np.datetime64(since)) & (self._time < np.datetime64(until))
+        flags = np.full(len(readings), EXCLUDED)
+        flags[~excluded] = flag_readings(readings.take(~excluded) if excluded.any() else readings)
         # Earlier flags cannot have changed, and the readings that they rest on were not loaded.
         earlier = np.searchsorted(self._time, self._first)
         flags[:earlier] = self._stored["flags"][:earlier]

@@ -14,6 +14,7 @@ from microcast.core.times import HOUR, Span, from_stored, to_stored
 from microcast.core.variables import HORIZON, VARIABLES, WINDOW_HOURS
 from microcast.store.arrays import fetch_columns, fetch_series
 from microcast.store.database import Connection
+from microcast.store.doubts import BELIEVED_HOURS
 from microcast.store.forecasts import estimate_columns
 
 Columns = dict[str, NDArray[Any]]
@@ -67,14 +68,17 @@ def load_later_errors(db: Connection, kind: Kind, model: str, variable: str, obs
 def load_observed(db: Connection, start: datetime, end: datetime, variable: str = "temperature") -> Series:
     """The hours at which the station measured a variable, which is called `observed`."""
     if variable == "dew_point":
-        sql = "SELECT time, temperature, humidity FROM hourly WHERE time BETWEEN ? AND ? ORDER BY time"
+        sql = f"SELECT time, temperature, humidity FROM {BELIEVED_HOURS} WHERE time BETWEEN ? AND ? ORDER BY time"
         hourly = fetch_series(db, sql, [start, end])
         values = dew_point(hourly["temperature"], hourly["humidity"])
         return Series(hourly.time, {"observed": values}).take(~np.isnan(values))
     column = next(each.outcome for each in VARIABLES if each.name == variable)
     return fetch_series(
         db,
-        f"SELECT time, {column} AS observed FROM hourly WHERE time BETWEEN ? AND ? AND {column} NOT NULL ORDER BY time",
+        f"""
+        SELECT time, {column} AS observed FROM {BELIEVED_HOURS}
+        WHERE time BETWEEN ? AND ? AND {column} NOT NULL ORDER BY time
+        """,
         [start, end],
     )
 
@@ -85,7 +89,7 @@ def last_scored_hour(db: Connection, kind: Kind, model: str, start: datetime, en
         f"""
         SELECT max(valid_time) FROM forecast_hours
         WHERE kind = $1 AND valid_time BETWEEN $3 AND $4 AND lead <= $5 AND raw IS NOT NULL
-            AND valid_time IN (SELECT time FROM hourly WHERE time BETWEEN $3 AND $4 AND observed IS NOT NULL)
+            AND valid_time IN (SELECT time FROM {BELIEVED_HOURS} WHERE time BETWEEN $3 AND $4 AND observed IS NOT NULL)
             AND origin IN (SELECT origin FROM forecasts WHERE {_SCORED})
         """,
         [kind, model, to_stored(start), to_stored(end), WINDOW_HOURS],
@@ -145,9 +149,9 @@ def load_hourly_lows(db: Connection, start: datetime, end: datetime) -> Series:
     """The `lowest` good reading of the hour before each time, and the one `on_hour` if there was one."""
     return fetch_series(
         db,
-        """
+        f"""
         SELECT time, temperature_min AS lowest, if(temperature = observed, temperature, NULL) AS on_hour
-        FROM hourly WHERE time BETWEEN ? AND ? AND temperature_min IS NOT NULL ORDER BY time
+        FROM {BELIEVED_HOURS} WHERE time BETWEEN ? AND ? AND temperature_min IS NOT NULL ORDER BY time
         """,
         [start, end],
     )
@@ -164,7 +168,7 @@ def load_freshest_model(
             SELECT valid_time, arg_max(COLUMNS({list(variables)}), coalesce(available_at, valid_time))
             FROM model_rows WHERE model = $1 AND valid_time BETWEEN $2 AND $3 GROUP BY valid_time
         ) AS freshest
-        LEFT JOIN (FROM hourly WHERE time BETWEEN $2 AND $3) AS station ON station.time = valid_time
+        LEFT JOIN (FROM {BELIEVED_HOURS} WHERE time BETWEEN $2 AND $3) AS station ON station.time = valid_time
         ORDER BY valid_time
         """,
         [model, start, end],

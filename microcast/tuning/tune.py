@@ -142,13 +142,13 @@ def _settled_until(home: Home, now: datetime) -> datetime:
 def _problem(home: Home, settings: Settings, target: str, until: datetime) -> Problem:
     if target in outlooks.MODELS:
         return outlooks.outlook_problem(home, settings, target, until)
-    from microcast.tuning import optimisers, twelve_hours
+    from microcast.tuning import hourly, optimisers
 
     if target == "optimisers":
         return optimisers.optimisers_problem(load_record(home, settings, "day", until).hours)
     if target == "forecast":
-        return twelve_hours.forecast_problem(home, settings, until)
-    return twelve_hours.maximus_problem(home, settings, target, until)
+        return hourly.forecast_problem(home, settings, until)
+    return hourly.maximus_problem(home, settings, target, until)
 
 
 def _compare_with_current(problem: Problem, searched: Searched, workers: Workers) -> FinalComparison | None:

@@ -10,9 +10,11 @@ from microcast.core.physics import sun_height
 from microcast.core.series import ONE_HOUR, ModelRows, Series, to_stamp
 from microcast.core.times import DAY
 from microcast.forecasting.backtest import run_backtest
+from microcast.forecasting.blend import MEMBERS
+from microcast.forecasting.doubts import judged
 from microcast.forecasting.features.inputs import NOW, History, build_inputs
-from microcast.forecasting.forecaster import LOOK_BACK, forecast_hours
-from tests.forecasting.conftest import START, valley_history
+from microcast.forecasting.forecaster import LOOK_BACK_DAYS
+from tests.forecasting.conftest import START, issue, valley_history, with_models, with_values
 
 
 def with_another_future(history, instant, random):
@@ -22,19 +24,24 @@ def with_another_future(history, instant, random):
         other = np.where(random.random(len(values)) < 0.2, np.nan, values + random.normal(0, 20, len(values)))
         return np.where(unknown, other, values)
 
-    time, rows = history.station.time, history.rows
+    def with_other_runs(rows):
+        late = rows.available_at > instant
+        values = rows.valid.values.items()
+        others = {name: np.where(late, np.abs(np.nan_to_num(spoiled(each, late))), each) for name, each in values}
+        return with_values(rows, **others).take(~late | (random.random(len(late)) < 0.7))
+
+    time = history.station.time
     station = {name: spoiled(values, time > instant) for name, values in history.station.values.items()}
     # An on-the-hour temperature may be interpolated from a reading that comes up to 70 minutes later.
     station["observed"] = spoiled(station["observed"], time + np.timedelta64(70, "m") > instant)
-    late = rows.available_at > instant
-    model = {name: np.abs(np.nan_to_num(spoiled(values, late))) for name, values in rows.valid.values.items()}
-    model = {name: np.where(late, model[name], values) for name, values in rows.valid.values.items()}
-    rows = replace(rows, valid=Series(rows.valid.time, model)).take(~late | (random.random(len(late)) < 0.7))
-    return replace(history, station=Series(time, station), rows=rows)
+    return judged(replace(with_models(history, with_other_runs), station=Series(time, station)))
 
 
-def band(batch, row=slice(None)):
-    return np.stack([batch.temperature[row], batch.low[row], batch.high[row]])
+def everything(batch, row=slice(None)):
+    """Every lead of every variable with its band, and the nights and days."""
+    hours = [each for band in batch.estimates.values() for each in band]
+    periods = [each for kind, band in batch.extremes for each in (*band, kind.measured)]
+    return np.hstack(hours + periods)[row]
 
 
 @settings(max_examples=15)
@@ -42,9 +49,10 @@ def band(batch, row=slice(None)):
 def test_nothing_after_the_issue_changes_a_forecast(valley, trained, hour, minute, seed):
     instant = to_stamp(START + timedelta(hours=hour, minutes=minute))
     other = with_another_future(valley, instant, np.random.default_rng(seed))
-    first, second = (forecast_hours(history, trained, instant, instant) for history in (valley, other))
-    assert len(first.issued_at) == 1
-    np.testing.assert_array_equal(band(first), band(second))
+    first, second = (issue(history, trained, instant) for history in (valley, other))
+    assert first.inputs.reached.sum() > 40
+    assert len(first.estimates) == 4
+    np.testing.assert_array_equal(everything(first), everything(second))
     np.testing.assert_array_equal(first.weights, second.weights)
 
 
@@ -53,17 +61,28 @@ def test_nor_does_it_reach_a_backtest_through_training(valley, quick_settings):
     instant = to_stamp(start) + 5 * ONE_HOUR
     other = with_another_future(valley, instant, np.random.default_rng(0))
     first, second = (next(run_backtest(history, quick_settings, start, 60)) for history in (valley, other))
-    assert "tuned" in first.members
-    np.testing.assert_allclose(band(first, slice(6)), band(second, slice(6)), atol=1e-4)
-    assert np.abs(band(first, 12) - band(second, 12)).max() > 1
+    assert first.weights[0, 0, MEMBERS.index("tuned")] > 0
+    np.testing.assert_allclose(everything(first, slice(6)), everything(second, slice(6)), atol=2e-3)
+    assert np.nanmax(np.abs(everything(first, 12) - everything(second, 12))) > 1
+
+
+def test_a_companion_that_is_added_later_changes_no_earlier_forecast(valley, quick_settings):
+    start = START + 30 * DAY
+    alone = with_models(valley, lambda rows: rows if rows.model == "icon_d2" else None)
+    added = with_models(
+        valley, lambda rows: rows.take((rows.model == "icon_d2") | (rows.available_at > to_stamp(start + DAY)))
+    )
+    first, second = (next(run_backtest(history, quick_settings, start, 60)) for history in (alone, added))
+    np.testing.assert_allclose(everything(first, slice(24)), everything(second, slice(24)), atol=5e-3)
+    assert np.nanmax(np.abs(everything(first, 200) - everything(second, 200))) > 0.1
 
 
 def test_history_older_than_the_look_back_makes_no_difference():
-    history = valley_history(LOOK_BACK.days + 40)
+    history = valley_history(LOOK_BACK_DAYS + 40)
     end = history.station.time[-20]
-    whole = forecast_hours(history, {}, end - 30 * 24 * ONE_HOUR, end)
-    recent = forecast_hours(history.since(end - np.timedelta64(LOOK_BACK)), {}, end, end)
-    np.testing.assert_allclose(band(whole, -1), band(recent, 0), atol=1e-3)
+    whole = issue(history, {}, np.array([end - 30 * 24 * ONE_HOUR, end]))
+    recent = issue(history.since(end.astype("datetime64[D]") - LOOK_BACK_DAYS), {}, end)
+    np.testing.assert_allclose(everything(whole, -1), everything(recent, 0), atol=5e-3)
 
 
 @pytest.mark.parametrize(
@@ -74,12 +93,13 @@ def test_each_hour_comes_from_the_newest_run_that_had_arrived(as_of, expected, e
     day = np.datetime64("2025-04-01T00:00:00")
     available = np.array(["NaT", "2025-04-01T01:00", "2025-04-01T04:25"], "datetime64[s]")
     valid = Series(np.full(3, day + 8 * ONE_HOUR), {"temperature_2m": np.array([1.0, 2, 3])})
-    history = History.between(START, START + DAY, Series(), ModelRows("icon_d2", available, available, valid), 46, 14)
+    history = History.between(START, START + DAY, Series(), [ModelRows("icon_d2", available, available, valid)], 46, 14)
     inputs = build_inputs(history, np.array([f"2025-04-01{as_of}"], "datetime64[s]"))
-    column = NOW + 8 - inputs.origins[0]
-    np.testing.assert_equal([inputs.raw[0, column], inputs.earlier_raw(1)[0][0, column]], [expected, earlier])
-    assert np.isnan(inputs.hours_since_run[0, column]) == stitched
-    assert np.isnan(np.delete(inputs.raw, column)).all()
+    column = NOW + 8 - inputs.origins[0] % 24
+    [newest], [before] = (each.reference("temperature_2m") for each in (inputs, inputs.earlier()))
+    np.testing.assert_equal([newest[column], before[column]], [expected, earlier])
+    assert inputs.stitched[0, column] == stitched
+    assert np.isnan(np.delete(newest, column)).all()
 
 
 @pytest.mark.parametrize(

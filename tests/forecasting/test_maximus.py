@@ -10,10 +10,13 @@ import torch
 from microcast.config.forecast import MaximusSettings
 from microcast.core.errors import NotEnoughDataError
 from microcast.core.series import Series, to_stamp
-from microcast.forecasting.features.inputs import build_inputs, outcomes
-from microcast.forecasting.members.maximus import Maximus, forecast_maximus, load_reanalysis, train_maximus
-from microcast.forecasting.members.reanalysis import as_history
+from microcast.forecasting.features.inputs import build_inputs
+from microcast.forecasting.members.maximus import Maximus, export_maximus, train_maximus
+from microcast.forecasting.members.maximus_inputs import maximus_windows
+from microcast.forecasting.members.reanalysis import as_history, load_reanalysis
+from microcast.learning.fitting import predict
 from microcast.scoring.metrics import mae
+from tests.forecasting.conftest import START, with_models
 from tests.support.climate import store, weather
 from tests.support.services import FakeOpenMeteo, refusal
 
@@ -39,30 +42,26 @@ def network(history):
 
 
 def forecasts(network, history):
-    return forecast_maximus(network, build_inputs(history, history.station.time[24:-12]))
-
-
-def without(series, *names):
-    return Series(series.time, {name: values for name, values in series.values.items() if name not in names})
+    return predict(network, [maximus_windows(SMALL, build_inputs(history, history.station.time[24:-12]))])
 
 
 def test_trained_on_reanalysis_it_beats_persistence_at_the_station(network, history):
-    inputs = build_inputs(history, history.station.time[24:-12])
-    observed = outcomes(history, inputs)
+    inputs = build_inputs(history, history.station.time[24:-12], 12)
+    observed = inputs.outcomes("observed")
     assert network.on_reanalysis
-    assert mae(forecasts(network, history), observed) < 0.5 * mae(inputs.temperature[:, -1:], observed)
+    assert mae(forecasts(network, history), observed) < 0.5 * mae(inputs.station("temperature")[:, -1:], observed)
 
 
-def test_it_is_rebuilt_from_its_weights_alone(network, history):
-    rebuilt = Maximus(SMALL)
-    rebuilt.load_state_dict(network.state_dict())
-    np.testing.assert_array_equal(forecasts(rebuilt, history), forecasts(network, history))
+def test_its_exported_graph_agrees_with_it(network, history):
+    windows = maximus_windows(SMALL, build_inputs(history, history.station.time[24:-12]))
+    [exported] = export_maximus(network, START).graph(windows)
+    np.testing.assert_allclose(exported, forecasts(network, history), atol=1e-4)
 
 
 def test_the_model_stands_in_for_sensors_and_anything_may_be_missing(network, history):
     silent = replace(history, station=Series(history.station.time, {}))
     assert forecasts(network, silent) == pytest.approx(forecasts(network, history), abs=1e-3)
-    nothing = replace(silent, rows=replace(history.rows, valid=without(history.rows.valid, *history.rows.valid.values)))
+    nothing = with_models(silent, lambda rows: replace(rows, valid=Series(rows.valid.time, {})))
     assert np.isfinite(forecasts(network, nothing)).all()
 
 

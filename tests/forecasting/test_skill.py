@@ -3,139 +3,183 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from microcast.core.physics import relative_humidity
+from microcast.core.runs import Runs
 from microcast.core.series import Series, to_stamp
 from microcast.core.times import DAY
 from microcast.forecasting import bands, blend
 from microcast.forecasting.backtest import run_backtest
-from microcast.forecasting.backtest_scores import score_backtest
-from microcast.forecasting.forecaster import forecast_hours
-from microcast.forecasting.members.networks import PRIOR_FILE, prior
-from microcast.forecasting.probability import chance_of_dipping
+from microcast.forecasting.backtest_scores import FIRST_HOURS, LATER_HOURS, Scored, score_backtest
+from microcast.forecasting.bands import Band, calibrated
+from microcast.forecasting.blend import MEMBERS
+from microcast.forecasting.features.build import Situation
+from microcast.forecasting.features.habits import learn_habits
+from microcast.forecasting.features.inputs import build_inputs
+from microcast.forecasting.lessons import Cases, Lessons, teaching_hours
 from microcast.forecasting.training import retrain
-from microcast.simulation.pretrain import train_prior
-from tests.forecasting.conftest import START, valley_history
+from tests.forecasting.conftest import START, TUNED, issue, valley_history, with_models, with_station, with_values
 
 
-def error_ratio(scores):
-    return scores.errors["microcast"][-1] / scores.errors["raw"][-1]
+def scores_of(*batches):
+    return score_backtest([Scored.of(batch) for batch in batches])
+
+
+def error_ratio(scores, leads=FIRST_HOURS):
+    return scores.errors[leads]["microcast"] / scores.errors[leads]["raw"]
 
 
 def last_fortnight(history, networks):
-    return score_backtest([forecast_hours(history, networks, history.station.time[-336], history.station.time[-13])])
+    return issue(history, networks, history.station.time[-336:-12])
 
 
-def test_it_learns_a_valley(valley, trained):
-    scores = last_fortnight(valley, trained)
+@pytest.fixture(scope="module")
+def fortnight(valley, trained):
+    return last_fortnight(valley, trained)
+
+
+def test_it_learns_a_valley(fortnight):
+    scores = scores_of(fortnight)
     assert error_ratio(scores) < 0.55
-    assert 0.7 < scores.coverage < 0.9
+    assert error_ratio(scores, LATER_HOURS) < 0.65
+    for skill in (scores.skill, *scores.others.values()):
+        assert skill.microcast.mae < 0.6 * skill.model.mae
+        assert 0.68 < skill.band_coverage < 0.92
+    assert list(scores.others) == ["humidity", "wind_speed"]
+
+
+def test_values_are_physical_and_agree_with_each_other(fortnight):
+    reached = fortnight.inputs.reached
+    temperature, humidity, wind, dew_point = (
+        np.array([each[reached] for each in fortnight.estimates[name]])
+        for name in ("temperature", "humidity", "wind_speed", "dew_point")
+    )
+    for value, low, high in (temperature, humidity, wind, dew_point):
+        assert ((low <= value) & (value <= high)).all()
+    assert 0 < humidity.min() < humidity.max() <= 100.001
+    assert wind.min() >= -1e-6
+    assert (dew_point <= temperature).all()
+    np.testing.assert_allclose(relative_humidity(temperature[0], dew_point[0]), humidity[0], atol=0.01)
+
+
+def test_companions_lower_the_error(valley):
+    alone = with_models(valley, lambda rows: rows if rows.model == "icon_d2" else None)
+    ratios = [error_ratio(scores_of(last_fortnight(history, {})), LATER_HOURS) for history in (valley, alone)]
+    assert ratios[0] < 0.95 * ratios[1]
+
+
+@pytest.mark.parametrize("follows_the_weather", [True, False])
+def test_a_companion_of_pure_noise_costs_at_most_one_per_cent(quick_settings, follows_the_weather):
+    history = valley_history(60, seed=3)
+    rows, random = history.models["icon_d2"].rows, np.random.default_rng(0)
+    noise = {
+        name: (each if follows_the_weather else each.mean()) + each.std() * random.standard_normal(len(rows))
+        for name, each in rows.valid.values.items()
+    }
+    noisy = replace(
+        history, models={**history.models, "noise": Runs(replace(with_values(rows, **noise), model="noise"))}
+    )
+    without, beside = (scores_of(*run_backtest(each, quick_settings, START + 7 * DAY, 30)) for each in (history, noisy))
+    for leads in (FIRST_HOURS, LATER_HOURS):
+        assert error_ratio(beside, leads) <= 1.01 * error_ratio(without, leads)
 
 
 @pytest.mark.parametrize(("noise", "seed"), [(0.2, 1), (0.8, 2)])
 def test_an_unbeatable_weather_model_is_left_almost_alone(quick_settings, noise, seed):
     history = valley_history(75, seed=seed)
-    time, rows = history.station.time, history.rows
-    # Every run says the same, and the station differs from it by nothing but fresh noise.
-    expected = np.interp(
-        (rows.valid.time - time[0]).astype(float), (time - time[0]).astype(float), history.station["observed"]
-    )
-    rows = replace(rows, valid=Series(rows.valid.time, {**rows.valid.values, "temperature_2m": expected}))
-    measured = history.station["observed"] + np.random.default_rng(seed).normal(0, noise, len(time))
-    station = Series(time, {**history.station.values, "temperature": measured, "observed": measured})
-    batches = list(run_backtest(replace(history, station=station, rows=rows), quick_settings, START, 30))
-    assert error_ratio(score_backtest(batches)) <= 1.02
+    time, truth = history.station.time, history.station["observed"]
+
+    def perfect(rows):
+        """Every run says the same, and the station differs from it by nothing but fresh noise."""
+        return with_values(rows, temperature_2m=np.interp(rows.valid.time.astype(float), time.astype(float), truth))
+
+    measured = truth + np.random.default_rng(seed).normal(0, noise, len(time))
+    history = with_station(with_models(history, perfect), temperature=measured, observed=measured)
+    scores = scores_of(*run_backtest(history, quick_settings, START, 30))
+    assert error_ratio(scores) <= 1.02
+    assert error_ratio(scores, LATER_HOURS) <= 1.02
 
 
 def test_temperatures_alone_and_gaps_are_enough(valley, trained):
     silent = np.random.default_rng(0).random(len(valley.station)) < 0.2
     silent[800:860] = True
     station = {name: np.where(silent, np.nan, valley.station[name]) for name in ("temperature", "observed")}
-    model = Series(valley.rows.valid.time, {"temperature_2m": valley.rows.valid["temperature_2m"]})
-    bare = replace(valley, station=Series(valley.station.time, station), rows=replace(valley.rows, valid=model))
-    assert error_ratio(last_fortnight(bare, trained)) < 0.7
+    bare = with_models(
+        replace(valley, station=Series(valley.station.time, station)),
+        lambda rows: replace(rows, valid=Series(rows.valid.time, {"temperature_2m": rows.valid["temperature_2m"]})),
+    )
+    batch = last_fortnight(bare, trained)
+    assert list(batch.estimates) == ["temperature"]
+    assert error_ratio(scores_of(batch)) < 0.7
 
 
 def test_the_band_holds_while_the_station_is_silent(valley):
     silent = np.arange(len(valley.station)) % 101 < 30
     gappy = {name: np.where(silent, np.nan, values) for name, values in valley.station.values.items()}
-    whole, batch = (
-        forecast_hours(history, {}, *valley.station.time[[240, -13]])
-        for history in (valley, replace(valley, station=Series(valley.station.time, gappy)))
-    )
-    held = (batch.low <= whole.observed) & (whole.observed <= batch.high)
-    assert held[batch.station_silent].mean(axis=0).min() > 0.68
+    times = valley.station.time[240:-12]
+    batch = issue(with_station(valley, **gappy), {}, times)
+    _, low, high = (each[:, :12] for each in batch.estimates["temperature"])
+    observed = build_inputs(valley, times, 12).outcomes("observed")
+    assert ((low <= observed) & (observed <= high))[batch.inputs.silent_hours > 2].mean(axis=0).min() > 0.68
 
 
 def test_a_network_that_is_worse_on_the_held_out_week_is_not_adopted(valley, trained, quick_settings):
-    reckless = quick_settings.training.model_copy(update={"learning_rate": 30.0, "steps": 20})
+    reckless = quick_settings.training.model_copy(update={"learning_rate": 3.0, "steps": 20})
     result = retrain(valley, trained, quick_settings.model_copy(update={"training": reckless}))
-    [trial] = result.trials
-    assert trial.candidate_error > trial.serving_error
-    assert result.networks["tuned"] is trained["tuned"]
+    assert [trial.candidate_error > trial.serving_error for trial in result.trials] == [True] * 3
+    assert result.networks[TUNED] is trained[TUNED]
 
 
-def test_a_successor_keeps_the_record_of_its_forerunner_and_never_scores_its_own_training(valley, quick_settings):
-    old = retrain(valley.until(to_stamp(START + 23 * DAY)), {}, quick_settings).networks
-    assert old
-    spoiled = {"tuned": replace(old["tuned"], network=copy_with_offset(old["tuned"].network, 3))}
+def test_a_successor_keeps_the_record_of_its_forerunner_and_never_scores_its_own_training(
+    valley, trained, quick_settings
+):
+    def too_warm(*inputs):
+        return [trained[TUNED].graph(*inputs)[0] + 3]
+
+    spoiled = {TUNED: replace(trained[TUNED], graph=too_warm)}
     new = retrain(valley, spoiled, quick_settings).networks
-    assert new["tuned"].until > old["tuned"].until
-    first, last = to_stamp(START + 10 * DAY), to_stamp(new["tuned"].until - DAY)
-    before, after = (forecast_hours(valley, networks, first, last).members["tuned"] for networks in (spoiled, new))
+    assert new[TUNED].until > trained[TUNED].until
+    first, last = (int(to_stamp(time).astype("datetime64[D]").astype(int)) for time in (START, new[TUNED].until))
+    times = teaching_hours(first + 10, last).astype("datetime64[h]").astype("datetime64[s]")
+    before, after = (issue(valley, networks, times).members[..., MEMBERS.index("tuned")] for networks in (spoiled, new))
     assert np.isnan(after[0]).all()
     assert not np.isnan(after[-1]).any()
-    np.testing.assert_allclose(before, after, atol=1e-4)
+    np.testing.assert_allclose(before, after, atol=1e-3)
 
 
-def copy_with_offset(ensemble, celsius):
-    weights = {name: values.clone() for name, values in ensemble.state_dict().items()}
-    for name in weights:
-        if name.endswith("head.2.bias"):
-            weights[name][0] += celsius
-    return type(ensemble).from_weights(weights)
-
-
-def test_the_blend_follows_the_best_member_at_each_lead():
-    random = np.random.default_rng(0)
-    errors = random.normal(0, 1, (24 * 60, 12))
-    early = np.arange(12) < 6
-    members = {
-        "prior": errors + random.normal(0, 1, errors.shape) * np.where(early, 0.3, 3),
-        "ridge": errors + random.normal(0, 3, errors.shape),
-        "maximus": errors + random.normal(0, 1, errors.shape) * np.where(early, 3, 0.3),
-    }
-    _, weights = blend.blend(members, errors)
-    assert weights[0, 0, 2] == pytest.approx(0, abs=1e-6)
-    assert weights[-1, 0, 0] > 0.8
-    assert weights[-1, -1, 2] > 0.8
-    assert weights.min() >= 0
-    np.testing.assert_allclose(weights.sum(axis=-1), 1)
+def test_the_blend_follows_the_best_member_at_each_lead(valley):
+    lessons = learn_habits(valley, valley.first_hour // 24 + 45)
+    features = next(Situation(build_inputs(valley, valley.station.time[::3]), lessons).each_measured())
+    random, early = np.random.default_rng(0), np.arange(48) < 6
+    errors = random.normal(0, 1, features.consensus.shape)
+    spreads = {"prior": np.where(early, 0.3, 3), "ridge": 3, "maximus": np.where(early, 3, 0.3)}
+    members = np.stack([errors + random.normal(0, 1, errors.shape) * spreads.get(name, np.nan) for name in MEMBERS], -1)
+    blend.learn_weights(lessons, features, members, errors)
+    weights = dict(zip(MEMBERS, np.moveaxis(blend.weights_of(lessons, features, members), -1, 0), strict=True))
+    assert weights["maximus"][0, 0] == pytest.approx(0, abs=1e-6)
+    assert weights["prior"][-1, 0] > 0.8
+    assert weights["maximus"][-1, -1] > 0.8
+    assert min(each.min() for each in weights.values()) >= 0
+    np.testing.assert_allclose(sum(weights.values()), 1, atol=1e-6)
 
 
 def test_the_band_stays_calibrated_as_misses_grow_and_shrink():
-    hours = 24 * 365
-    season = 1.5 ** np.sin(2 * np.pi * np.arange(hours) / hours)[:, None]
-    misses = np.random.default_rng(0).laplace(0, 1, (hours, 12)) * season * np.linspace(0.3, 2, 12)
-    widths = np.ones_like(misses)
-    held = np.abs(misses) <= bands.calibrate(misses, widths, widths)
-    by_quarter_and_lead = held[-4 * 2000 :].reshape(4, -1, 12).mean(axis=1)
-    assert np.abs(by_quarter_and_lead - 0.8).max() < 0.07
+    hours, lessons = teaching_hours(0, 365), Lessons(0, 365)
+    season = 1.5 ** np.sin(2 * np.pi * hours / 8760)[:, None]
+    misses = np.random.default_rng(0).laplace(0, 1, (len(hours), 48)) * season * np.linspace(1, 2, 48)
+    cases = Cases.by_lead(hours, np.arange(1, 49), np.zeros(misses.shape, bool), bands.LAST_LEADS)
+    band = Band(np.zeros_like(misses), np.ones_like(misses), np.ones_like(misses))
+    bands.HOURLY.learn(lessons, "temperature", cases, band, misses)
+    held = np.abs(misses) <= calibrated(lessons, "temperature", cases, band).high
+    by_quarter_and_leads = held[-4 * 700 :].reshape(4, -1, 8, 6).mean(axis=(1, 3))
+    assert np.abs(by_quarter_and_leads - 0.8).max() < 0.07
 
 
-@pytest.mark.parametrize(("coldest", "chance"), [(1, 0.1), (0, 0.5), (-2, 0.9), (15, 0)])
-def test_the_chance_of_frost_agrees_with_the_band(coldest, chance):
-    temperature = np.full(12, 20.0)
-    temperature[5] = coldest
-    assert chance_of_dipping(temperature, temperature - 1, temperature + 2, 0) == pytest.approx(chance, abs=0.01)
-
-
-def test_many_hours_near_freezing_are_riskier_than_one():
-    temperature = np.ones(12)
-    assert 0.2 < chance_of_dipping(temperature, temperature - 1, temperature + 1, 0) < 1 - 0.9**12
-
-
-def test_the_prior_is_small_and_its_command_is_seeded(tmp_path):
-    assert PRIOR_FILE.stat().st_size < 1_000_000
-    for name in "ab":
-        train_prior(tmp_path / name, seeds=len(prior().networks), stations=3, steps=12)
-    assert (tmp_path / "a").read_bytes() == (tmp_path / "b").read_bytes()
-    assert (tmp_path / "a").stat().st_size == PRIOR_FILE.stat().st_size
+def test_a_stitched_series_sets_no_band_beyond_the_first_hours():
+    hours, lessons = teaching_hours(0, 30), Lessons(0, 30)
+    stitched = np.broadcast_to((hours < 24 * 29)[:, None], (len(hours), 48))
+    cases = Cases.by_lead(hours, np.arange(1, 49), stitched, bands.LAST_LEADS)
+    band = Band(*np.ones((3, *stitched.shape)))
+    bands.HOURLY.learn(lessons, "temperature", cases, band, band.value + 0.2)
+    live = calibrated(lessons, "temperature", cases, band).above[-1]
+    assert live[:12].max() < 0.3
+    assert live[12:] == pytest.approx(bands.STARTING_STRETCH, abs=0.01)

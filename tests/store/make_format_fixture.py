@@ -14,7 +14,8 @@ from microcast.config.settings import parse_settings
 from microcast.core.home import Home
 from microcast.core.times import HOUR, iso
 from microcast.forecasting.registry import serving_model
-from microcast.forecasting.serving import issue_forecast, train
+from microcast.forecasting.retraining import train
+from microcast.forecasting.serving import issue_forecast
 from microcast.operations.backups import back_up
 from microcast.simulation.valley import SITE, simulate_valley
 from microcast.store.database import reading, writing

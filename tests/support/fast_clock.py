@@ -27,9 +27,9 @@ class Trouble(NamedTuple):
 
 
 def _command(home, settings, now, words):
-    from microcast.forecasting import serving
+    from microcast.forecasting import retraining, serving
 
-    {"forecast": serving.issue_forecast, "train": serving.train}[words[0]](home, settings, now)
+    {"forecast": serving.issue_forecast, "train": retraining.train}[words[0]](home, settings, now)
 
 
 class FastDaemon(ExitStack):

@@ -16,7 +16,7 @@ from microcast.core.job_health import is_running, read_health
 from microcast.core.series import Series
 from microcast.core.times import DAY, HOUR, Span, floor_hour, from_stored, utc_now
 from microcast.daemon.logs import log_path
-from microcast.forecasting import registry, serving
+from microcast.forecasting import registry, retraining, serving
 from microcast.ingest.backfill.models import STITCHED
 from microcast.ingest.backfill.stage import work_through
 from microcast.ingest.model_polls import poll_weather_model
@@ -64,7 +64,7 @@ class Campaign:
             add_readings(db, Series.from_records((hour, {"temperature": garden(hour)}) for hour in hours))
         poll_weather_model(self.home, self.settings, now)
         list(work_through(STITCHED, self.home, self.settings, utc_now))
-        serving.train(self.home, self.settings, now)
+        retraining.train(self.home, self.settings, now)
         serving.issue_forecast(self.home, self.settings, now)
 
     def _kill(self, daemon, within):
@@ -198,7 +198,7 @@ class Campaign:
         stored = {from_stored(time): temperature for time, temperature in rows}
         assert len(stored) == len(rows)
         assert all(abs(stored[time] - value) < 0.02 for time, value in self.acknowledged.items())
-        assert "tuned" in serving.load_networks(self.home, self.settings)[1]
+        assert ("tuned", "temperature") in serving.load_networks(self.home, self.settings)[1]
 
 
 def timed(work):

@@ -20,7 +20,7 @@ from microcast.config.editing import update_config
 from microcast.core.errors import ConfigError, NotEnoughDataError
 from microcast.core.home import Home
 from microcast.core.series import Series
-from microcast.tuning import optimisers, outlooks, twelve_hours
+from microcast.tuning import hourly, optimisers, outlooks
 from microcast.tuning.problem import run_trial
 from microcast.tuning.search import grid
 from microcast.tuning.workers import Workers
@@ -104,9 +104,9 @@ def test_the_search_never_sees_the_later_period_nor_the_owners_keys(home, config
     for place, added in ((home, 0), (Home.at(tmp_path / "other"), warming)):
         store(place, Series(truth.time, {**truth.values, "temperature": truth["temperature"] + added}), runs(truth))
         if target == "forecast":
-            problems.append(twelve_hours.forecast_problem(place, settings, END))
+            problems.append(hourly.forecast_problem(place, settings, END))
         else:
-            build = twelve_hours.maximus_problem if target == "maximus" else outlooks.outlook_problem
+            build = hourly.maximus_problem if target == "maximus" else outlooks.outlook_problem
             problems.append(build(place, settings, target, END))
     searched, later = ([run_trial(problem, {}, period) for problem in problems] for period in ("search", "later"))
     assert searched[0] == searched[1]
@@ -115,13 +115,11 @@ def test_the_search_never_sees_the_later_period_nor_the_owners_keys(home, config
 
 
 def test_every_target_has_settings_that_the_config_accepts(settings):
-    assert set(get_args(Target)) == {"forecast", "optimisers", *outlooks.MODELS, *twelve_hours.MAXIMUS_SPACES}
-    spaces = [(type(settings.maximus), space) for space in twelve_hours.MAXIMUS_SPACES.values()]
+    assert set(get_args(Target)) == {"forecast", "optimisers", *outlooks.MODELS, *hourly.MAXIMUS_SPACES}
+    spaces = [(type(settings.maximus), space) for space in hourly.MAXIMUS_SPACES.values()]
     for section, space in [*outlooks.SPACES.items(), *spaces]:
         assert all(section.model_validate(values) for values in grid(space))
-    assert [values["configuration"] for values in grid(twelve_hours.MAXIMUS_SPACES["configurations"])] == [
-        *range(1, 10)
-    ]
+    assert [values["configuration"] for values in grid(hourly.MAXIMUS_SPACES["configurations"])] == [*range(1, 10)]
 
 
 def test_optimisers_are_compared_by_mean_and_spread_over_seeds():

@@ -47,6 +47,9 @@ CLOCK_TOLERANCE = np.timedelta64(15 * 60, "s")
 SHIFTS = {name: 2 * place for place, name in enumerate(STATION_VARIABLES)}
 """Where each variable's two bits lie in a reading's flags."""
 
+EXCLUDED = np.uint32(1 << 30 | sum(3 << shift for shift in SHIFTS.values()))
+"""The flags of a reading that the owner has excluded: every variable's, and a bit that tells it from a fault."""
+
 
 def flag_readings(readings: Series) -> Integers:
     """The flags of readings that are in order of time."""

@@ -1,127 +1,220 @@
-"""From what was known at each issue to the arrays that the members read."""
+"""From what was known at each issue to the arrays that the members read.
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+All features stand on fixed scales, so there is no scaler to fit or to leak. An error is the station minus the
+consensus, and a surprise is the part of an error that the habits did not expect.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from microcast.core.series import Floats, Integers, Mask
-from microcast.core.variables import WINDOW_HOURS
-from microcast.forecasting.features.habits import Habits
-from microcast.forecasting.features.inputs import NOW, PAST_HOURS, Inputs
-from microcast.forecasting.features.model_features import change, filled, situation, trailing_mean
+from microcast.config.forecast import MOST_COMPANIONS
+from microcast.core.series import Floats, Integers, Mask, filled
+from microcast.core.variables import TEMPERATURE, VARIABLES, Variable
+from microcast.forecasting.features.consensus import build_consensus
+from microcast.forecasting.features.habits import BIASES, REGRESSIONS, expectations
+from microcast.forecasting.features.inputs import COMING, NOW, PAST, PAST_HOURS, Inputs, to_learned
+from microcast.forecasting.features.model_features import (
+    change,
+    model_features,
+    next_change,
+    pressure_change,
+    trailing_mean,
+)
+from microcast.forecasting.lessons import Lessons
 
 DECAY_PER_HOUR = 0.8
-_LEAD = np.arange(1, WINDOW_HOURS + 1, dtype=np.float32)
-_FADING = DECAY_PER_HOUR**_LEAD
-_PRESENT_FEATURES = 18
-"""The last of the future's features: what the station senses now, and the mean of its last six hours."""
+"""The share of the present error that is still there an hour later."""
 
-MODEL_VARIABLES_USED = (
-    "temperature_2m",
-    "relative_humidity_2m",
-    "cloud_cover",
-    "shortwave_radiation",
-    "wind_speed_10m",
-    "wind_direction_10m",
-    "precipitation",
-    "surface_pressure",
-)
+MOST_MODELS = 1 + MOST_COMPANIONS
+
+Columns = Mapping[str, Floats | Mask]
 
 
 @dataclass(frozen=True)
 class Features:
-    """All on fixed scales, so there is no scaler to fit or to leak. An error is station minus model, in °C."""
+    """For one variable, in its learned units."""
 
+    variable: Variable
+    inputs: Inputs
+    consensus: Floats
+    """(issues, leads), and NaN beyond the forecast's reach."""
+    informed: Mask
+    """The issues before which some reading of the variable had been set against the models."""
     past: Floats
     """(issues, 24, features)"""
     future: Floats
-    """(issues, 12, features)"""
-    corrections: Floats
-    """(issues, 12, candidates) of errors that may be expected. The first two are `decay` and `habitual`."""
-    uninformed: Mask
-    """Issues before which no reading had ever been set against the model."""
+    """(issues, leads, features)"""
+    candidates: Floats
+    """(issues, leads, candidates) of errors that may be expected. The first two are `decay` and `habitual`."""
+    departures: Floats
+    """(issues, leads, models) of each weather model from the consensus."""
+    present_departures: Floats
+    """(issues, 1, models)"""
+    names: Mapping[str, list[str]]
+    """Of the last axis of `past`, `future` and `candidates`."""
+
+    @property
+    def arrays(self) -> tuple[Floats, Floats, Floats]:
+        """What the network reads."""
+        return self.past, self.future, self.candidates
 
     @property
     def decay(self) -> Floats:
-        return self.corrections[..., 0]
+        """That hour's usual error, plus the rest of the present error as it fades."""
+        return self.candidates[..., 0]
 
     @property
     def habitual(self) -> Floats:
-        """Like the decay correction, but starting from the error that is usual in this weather."""
-        return self.corrections[..., 1]
+        """Like `decay`, but from the error that is usual in this weather."""
+        return self.candidates[..., 1]
 
-    @property
-    def arrays(self) -> list[Floats]:
-        """What the networks are called with."""
-        return [self.past, self.future, self.corrections]
+    def outcome_errors(self) -> Floats:
+        """(issues, leads) of the errors that followed. These are targets, never inputs."""
+        return to_learned(self.variable, self.inputs.outcomes(self.variable.outcome)) - self.consensus
 
-    def linear(self, leads: slice) -> Floats:
+    def linear(self) -> Floats:
         """(issues, leads, features) for a regression, which cannot learn by itself that the present fades."""
-        coming, present = np.split(self.future[:, leads], [-_PRESENT_FEATURES], axis=-1)
-        return np.concatenate([coming, present * _FADING[leads, None], self.corrections[:, leads]], axis=-1)
+        names = self.names["future"]
+        fading, night = (self.future[..., names.index(name), None] for name in ("fading", "night"))
+        first_present = next(place for place, name in enumerate(names) if name.startswith("present_"))
+        coming, present = np.split(self.future, [first_present], axis=-1)
+        models = self.departures, self.departures * (night - 0.5), self.present_departures * fading
+        return np.concatenate([coming, present * fading, self.candidates, *models], axis=-1)
 
     def take(self, issues: Mask | Integers | slice) -> "Features":
-        return Features(self.past[issues], self.future[issues], self.corrections[issues], self.uninformed[issues])
+        arrays = ("consensus", "informed", "past", "future", "candidates", "departures", "present_departures")
+        return replace(self, inputs=self.inputs.take(issues), **{name: getattr(self, name)[issues] for name in arrays})
 
 
-def build_features(inputs: Inputs, habits: Habits) -> Features:
-    weather = situation(inputs)
-    expected = habits.expect(inputs, weather)
-    past, future = np.s_[:, :PAST_HOURS], np.s_[:, PAST_HOURS:]
-    error = inputs.temperature - inputs.raw[past]
-    surprise = error - expected["expected_usual"][past]
-    age = inputs.hours_since_run
-    shared = [
-        *weather.values(),
-        *(values / 1.5 for values in expected.values()),
-        np.log1p(filled(age).clip(0, 48)) / 2,
-        # The model's values jump where one run hands over to the next.
-        filled(np.diff(age, axis=1, prepend=np.float32(np.nan)), 1) < 0.9,
-    ]
+class Situation:
+    """All that the variables' features have in common, for some issues."""
 
-    humidity = (inputs.station("humidity") - inputs.model("relative_humidity_2m")[past]) / 12
-    wind = np.log((inputs.station("wind_speed") + 0.5).clip(0.5) / (inputs.model("wind_speed_10m")[past] + 0.5))
-    sunshine = (inputs.station("solar_radiation") - inputs.model("shortwave_radiation")[past]) / 150
-    breeze, direction = np.tanh(inputs.station("wind_speed")), np.radians(inputs.station("wind_direction"))
-    pressure = change(inputs.station("pressure") - inputs.model("surface_pressure")[past])
-    sensed = [
-        *(filled(error) / 1.5, change(error), change(inputs.temperature) / 1.2, 3 * trailing_mean(pressure, 4)),
-        *map(filled, (breeze * np.sin(direction), breeze * np.cos(direction), humidity, wind, sunshine)),
-    ]
-    measured = [*sensed, filled(surprise), ~np.isnan(error), ~np.isnan(humidity)]
+    def __init__(self, inputs: Inputs, lessons: Lessons) -> None:
+        self.inputs = inputs
+        self.consensus = {variable.name: build_consensus(inputs, variable, lessons) for variable in VARIABLES}
+        self._weather = model_features(self.consensus)
+        self._expected = {name: expectations(each, self._weather, lessons) for name, each in self.consensus.items()}
+        self._errors = {
+            variable.name: to_learned(variable, inputs.measured(variable)) - self.consensus[variable.name].value[PAST]
+            for variable in VARIABLES
+        }
+        self._surprises = {
+            name: error - self._expected[name]["expected_usual"][PAST] for name, error in self._errors.items()
+        }
+        self._sensed = self._sense()
+        age = self.consensus["temperature"].hours_since_run()
+        self._runs: Columns = {
+            "run_age": np.log1p(filled(age).clip(0, 72)) / 2,
+            # The models' values jump where one run hands over to the next.
+            "handover": filled(np.diff(age, axis=1, prepend=np.float32(np.nan)), 1) < 0.9,
+            "stitched": inputs.stitched,
+        }
 
-    bias = expected["bias_usual"]
-    yesterday = np.s_[:, :WINDOW_HOURS]
-    latest, latest_surprise = _latest(error - bias[past]), _latest(surprise)
-    recent, daily = (filled(trailing_mean(surprise, hours)[:, NOW:]) for hours in (3, 24))
-    revised = weather["revision"]
-    corrections = [
-        bias[future] + latest * _FADING,
-        expected["expected_usual"][future] + 0.9 * latest_surprise * _FADING,
-        *(expected[name][future] for name in ("bias_recent", "bias_usual", "expected_recent", "expected_usual")),
-        *(latest * _FADING, latest_surprise * _FADING, recent * _FADING, daily, filled(surprise)[yesterday]),
-        weather["older_revisions"][future],
-        *(revised[future], revised[:, NOW:PAST_HOURS] * _FADING, weather["rise"][future], weather["above_3h"][future]),
-    ]
-    ahead = [
-        _LEAD / 6 - 1,
-        _FADING,
-        latest_surprise,
-        daily,
-        filled(surprise)[yesterday],
-        filled(inputs.raw[future] - inputs.raw[yesterday]) / 3,
-        filled(inputs.raw[future] - inputs.raw[:, NOW:PAST_HOURS]) / 5,
-        # Tuning changes only how the coming hours are read, so the station's present has to stand among them.
-        *(values[:, NOW:] for values in sensed),
-        *(values[:, -6:].mean(axis=1, keepdims=True) for values in sensed),
-    ]
-    return Features(
-        _stack([values[past] for values in shared] + measured).clip(-6, 6),
-        _stack([values[future] for values in shared] + ahead).clip(-6, 6),
-        _stack(corrections),
-        (expected["experience"][:, 0] == 0) & np.isnan(error).all(axis=1),
-    )
+    def informed(self, variable: Variable) -> Mask:
+        experience = self._expected[variable.name]["experience"][:, 0]
+        return np.asarray((experience > 0) | ~np.isnan(self._errors[variable.name]).all(axis=1))
+
+    def each_measured(self) -> Iterator[Features]:
+        """Of the temperature, and of each other variable that the station had measured before one of the issues."""
+        return (self.features(each) for each in VARIABLES if each == TEMPERATURE or self.informed(each).any())
+
+    def _sense(self) -> dict[str, Floats]:
+        """(issues, 24) of how each of the station's sensors differs from what was expected."""
+        inputs, air = self.inputs, self.consensus["temperature"]
+        breeze, direction = np.tanh(inputs.station("wind_speed")), np.radians(inputs.station("wind_direction"))
+        pressure = np.diff(inputs.station("pressure"), axis=1, prepend=np.float32(np.nan)) - pressure_change(air)[PAST]
+        sunshine = inputs.station("solar_radiation") - air.mean(inputs.models("shortwave_radiation"))[PAST]
+        sensed = {f"{name}_surprise": surprise for name, surprise in self._surprises.items()} | {
+            "pressure": 3 * trailing_mean(filled(pressure), 4),
+            "east_wind": breeze * np.sin(direction),
+            "north_wind": breeze * np.cos(direction),
+            "sunshine": sunshine / 150,
+        }
+        return {name: filled(values) for name, values in sensed.items()}
+
+    def features(self, variable: Variable) -> Features:
+        consensus, expected = self.consensus[variable.name], self._expected[variable.name]
+        error, surprise, value = self._errors[variable.name], self._surprises[variable.name], consensus.value
+        revision, *older = consensus.revisions(3)
+        own: dict[str, Floats] = {
+            "own_rise": change(value) / 1.2,
+            "own_next_rise": next_change(value) / 1.2,
+            "own_above_3h": filled(value - trailing_mean(value, 3)) / 2,
+            "own_above_day": filled(value - trailing_mean(value, 16)) / 3.5,
+            "revision": filled(revision),
+            "older_revisions": filled(np.stack(older)).mean(axis=0),
+        }
+        shared: dict[str, NDArray[Any]] = {
+            **self._weather,
+            **self._runs,
+            **own,
+            **{name: values / 1.5 for name, values in expected.items()},
+            "expected_warmth": self._expected[TEMPERATURE.name]["expected_usual"] / 1.5,
+            "spread": 1.5 * consensus.spread,
+            "company": 2 * (consensus.shares * (1 - consensus.shares)).sum(axis=0),
+            "has_revision": ~np.isnan(revision),
+            "has_model": ~np.isnan(value),
+            **{f"is_{each.name}": np.full((1, 1), each == variable) for each in VARIABLES},
+        }
+        shared = {name: np.broadcast_to(values, value.shape) for name, values in shared.items()}
+        sensed = {
+            "error": filled(error) / 1.5,
+            "error_change": change(error),
+            "reading_change": change(error + value[PAST]) / 1.2,
+            "surprise": filled(surprise),
+            "known": (~np.isnan(error)).astype(np.float32),
+            **self._sensed,
+        }
+
+        lead = self.inputs.leads.astype(np.float32)
+        fading, same_hour = DECAY_PER_HOUR**lead, np.s_[:, (self.inputs.leads - 1) % PAST_HOURS]
+        now = np.s_[:, NOW:PAST_HOURS]
+        bias = expected["bias_usual"]
+        latest, latest_surprise = _latest(error - bias[PAST]), _latest(surprise)
+        recent, daily = (filled(trailing_mean(surprise, hours)[now]) for hours in (3, 24))
+        candidates = {
+            "decay": bias[COMING] + latest * fading,
+            "habitual": expected["expected_usual"][COMING] + 0.9 * latest_surprise * fading,
+            **{name: expected[name][COMING] for name in (*BIASES, *REGRESSIONS, "unseasonal")},
+            "latest": latest * fading,
+            "latest_surprise": latest_surprise * fading,
+            "recent_surprise": recent * fading,
+            "daily_surprise": daily,
+            "yesterday_surprise": filled(surprise)[same_hour],
+            **{name: values[COMING] for name, values in own.items()},
+            "present_revision": own["revision"][now] * fading,
+        }
+        ahead = {
+            "lead": np.log(lead) - 2,
+            "fading": fading,
+            "latest_surprise": latest_surprise,
+            "daily_surprise": daily,
+            "yesterday_surprise": filled(surprise)[same_hour],
+            "since_yesterday": filled(value[COMING] - value[same_hour]) / 3,
+            "since_now": filled(value[COMING] - value[now]) / 5,
+            # Fine-tuning changes only how each coming hour is read, so the station's present has to stand among them.
+            **{f"present_{name}": values[now] for name, values in sensed.items()},
+            **{f"lately_{name}": values[:, -6:].mean(axis=1, keepdims=True) for name, values in sensed.items()},
+        }
+        past = {name: values[PAST] for name, values in shared.items()} | sensed
+        future = {name: values[COMING] for name, values in shared.items()} | ahead
+        departures = np.moveaxis(consensus.departures, 0, -1)
+        return Features(
+            variable,
+            self.inputs,
+            np.where(self.inputs.reached, value[COMING], np.float32(np.nan)),
+            self.informed(variable),
+            _stack(past, limit=6),
+            _stack(future, limit=6),
+            _stack(candidates, limit=50),
+            departures[COMING],
+            departures[now],
+            {"past": list(past), "future": list(future), "candidates": list(candidates)},
+        )
 
 
 def _latest(errors: Floats) -> Floats:
@@ -130,5 +223,7 @@ def _latest(errors: Floats) -> Floats:
     return filled(np.take_along_axis(errors, NOW - age, axis=1) * DECAY_PER_HOUR**age)
 
 
-def _stack(columns: Sequence[Floats | Mask]) -> Floats:
-    return np.stack(np.broadcast_arrays(*columns), axis=-1, dtype=np.float32)
+def _stack(columns: Columns, limit: float) -> Floats:
+    # Filling whole planes and transposing once is several times quicker than writing along the last axis.
+    planes = np.stack(np.broadcast_arrays(*columns.values()), axis=1, dtype=np.float32)
+    return np.ascontiguousarray(planes.clip(-limit, limit, out=planes).swapaxes(1, 2))

@@ -1,13 +1,15 @@
 """What was known at an instant. The daemon, training and the backtest all get their inputs from `build_inputs`."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import UTC, datetime, tzinfo
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from microcast.core.physics import solar_angles, sun_height
+from microcast.core.runs import Runs
 from microcast.core.series import (
     ONE_HOUR,
     Floats,
@@ -16,96 +18,96 @@ from microcast.core.series import (
     ModelRows,
     Series,
     Stamps,
+    hour_numbers,
+    hour_stamps,
     on_hourly_grid,
     to_stamp,
     windows,
 )
 from microcast.core.times import floor_hour
-from microcast.core.variables import WINDOW_HOURS
+from microcast.core.variables import HORIZON, TEMPERATURE, WINDOW_HOURS, Variable
+from microcast.forecasting.lessons import SETTLING_HOURS, Cases, settling_day
 
 PAST_HOURS = 24
 NOW = PAST_HOURS - 1
 """The column of the hour of issue. The leads follow it."""
 
-SETTLING_HOURS = 2
-"""An `observed` temperature may rest on a later reading, so it counts as known only this long after its hour."""
+PAST, COMING = np.s_[:, :PAST_HOURS], np.s_[:, PAST_HOURS:]
+
+_DOUBTED_TOGETHER = ("observed", "temperature", "temperature_min", "temperature_max", "humidity")
+"""The hygrometer shares the thermometer's housing."""
+
+
+def to_learned(variable: Variable, values: Floats) -> Floats:
+    return np.asarray((values.clip(*variable.bounds) + variable.shift) ** variable.power / variable.scale)
+
+
+def from_learned(variable: Variable, values: Floats) -> Floats:
+    return np.asarray((within_bounds(variable, values) * variable.scale) ** (1 / variable.power) - variable.shift)
+
+
+def within_bounds(variable: Variable, learned: Floats) -> Floats:
+    return learned.clip(*to_learned(variable, np.array(variable.bounds, np.float32)))
 
 
 @dataclass(frozen=True)
 class History:
-    """A stretch of one station's record and of its weather model's rows."""
+    """A stretch of one station's record and of its weather models' rows."""
 
     station: Series
     """The store's hourly table, with a row for every hour of the stretch."""
-    rows: ModelRows
-    """Sorted by valid time and then by availability, stitched rows first, as the store gives them."""
+    models: Mapping[str, Runs]
+    """The reference first, and then the companions."""
     latitude: float
     longitude: float
+    zone: tzinfo = UTC
 
     @classmethod
     def between(
-        cls, start: datetime, end: datetime, hourly: Series, rows: ModelRows, latitude: float, longitude: float
+        cls,
+        start: datetime,
+        end: datetime,
+        hourly: Series,
+        models: Sequence[ModelRows],
+        latitude: float,
+        longitude: float,
+        zone: tzinfo = UTC,
     ) -> Self:
         first = to_stamp(floor_hour(start))
-        hours = int((to_stamp(end) - first) // ONE_HOUR) + 1
-        return cls(on_hourly_grid(hourly, first, hours), rows, latitude, longitude)
+        station = on_hourly_grid(hourly, first, int((to_stamp(end) - first) // ONE_HOUR) + 1)
+        return cls(station, {rows.model: Runs(rows) for rows in models}, latitude, longitude, zone)
+
+    @property
+    def first_hour(self) -> int:
+        return int(hour_numbers(self.station.time[0]))
 
     def since(self, start: np.datetime64) -> "History":
-        kept = self.rows.valid.time >= start - PAST_HOURS * ONE_HOUR
-        return replace(self, station=self.station.take(self.station.time >= start), rows=self.rows.take(kept))
+        """Model rows are left as they are, here and in `until`: they are only read for an hour and as of a time."""
+        return replace(self, station=self.station.take(self.station.time >= start))
+
+    def in_hindsight(self) -> "History":
+        """Without the readings that had come to be doubted by its last hour."""
+        doubted = self.station["doubted_at"] <= hour_numbers(self.station.time[-1])
+        columns = {name: np.where(doubted, np.nan, self.station[name]) for name in _DOUBTED_TOGETHER}
+        return replace(self, station=Series(self.station.time, {**self.station.values, **columns}))
 
     def until(self, end: np.datetime64) -> "History":
-        """Without the station's later hours. Later model rows do no harm: they are only ever read as of a time."""
         return replace(self, station=self.station.take(self.station.time <= end))
-
-    def position(self, times: Stamps) -> Integers:
-        """The row of the hour in which each time lies."""
-        return np.asarray((times - self.station.time[0]) // ONE_HOUR)
-
-    def newest_rows(self, hours: Integers, as_of: Stamps) -> Integers:
-        """For each hour's position, the index of the newest model row available at `as_of`, or -1."""
-        found = np.searchsorted(self._row_keys, _key(hours, as_of), side="right") - 1
-        return np.where(self._row_hours[found] == hours, found, -1)
-
-    def rows_before(self, rows: Integers) -> Integers:
-        """The rows for the same hours from the run before, or -1. A stitched row is no earlier run: it is hindsight."""
-        earlier = np.maximum(rows - 1, -1)
-        is_run = ~np.isnat(self.available_at(earlier))
-        return np.where((self._row_hours[earlier] == self._row_hours[rows]) & is_run, earlier, -1)
-
-    def model_values(self, name: str, rows: Integers) -> Floats:
-        return np.append(self.rows.valid[name], np.nan).astype(np.float32)[rows]
-
-    def available_at(self, rows: Integers) -> Stamps:
-        return np.append(self.rows.available_at, np.datetime64("NaT"))[rows]
-
-    @cached_property
-    def _row_hours(self) -> Integers:
-        """With one more entry, which index -1 finds and no hour equals."""
-        return np.append(self.position(self.rows.valid.time), np.iinfo(np.int64).min)
-
-    @cached_property
-    def _row_keys(self) -> Integers:
-        return _key(self._row_hours[:-1], self.rows.available_at)
-
-
-def _key(hours: Integers, times: Stamps) -> Integers:
-    """One sortable number for an hour and a time of availability, in which NaT comes first."""
-    return np.asarray((hours << 34) + np.maximum(times.astype("datetime64[s]").astype(np.int64), 0))
 
 
 @dataclass(frozen=True)
 class Inputs:
-    """One row per issue. Columns are hours: 24 up to the hour of issue and, for the model and the sun, 12 after it.
+    """One row per issue. Columns are hours: 24 up to the hour of issue and, for the models and the sun, the leads.
 
-    Anything unknown is NaN, and so is a variable that the station or the model lacks.
+    Anything unknown is NaN, and so is a variable that the station or a model lacks.
     """
 
-    _history: History
+    history: History
     issued_at: Stamps
     hours: Integers
-    """Each cell's position in the history."""
-    _rows: Integers
+    """Each cell's hour number."""
+    rows: Mapping[str, Integers]
+    """For each weather model, the row of the newest run that covered each cell."""
 
     def __len__(self) -> int:
         return len(self.issued_at)
@@ -114,78 +116,104 @@ class Inputs:
     def origins(self) -> Integers:
         return self.hours[:, NOW]
 
+    @property
+    def days(self) -> Integers:
+        """(issues, 1) of the day whose lessons each issue may use."""
+        return self.hours[:, NOW, None] // 24
+
+    @property
+    def leads(self) -> Integers:
+        return np.arange(1, self.hours.shape[1] - NOW)
+
     def station(self, name: str) -> Floats:
-        """(issues, 24) of a column of the hourly table."""
-        values = windows(self._history.station[name].astype(np.float32), self.origins, -NOW, 0)
-        if name == "observed":
+        """(issues, 24) of a column of the hourly table, without what was doubted by the issue."""
+        values = self._cells(name, -NOW, 0, self.origins[:, None])
+        if name == TEMPERATURE.outcome:
             values[:, -SETTLING_HOURS:] = np.nan
         return values
 
-    def model(self, name: str) -> Floats:
-        """(issues, 36) of a model variable, each hour from the newest run that covered it."""
-        return self._history.model_values(name, self._rows)
+    def measured(self, variable: Variable) -> Floats:
+        """(issues, 24) at the station: on the hour where that is settled, otherwise the last reading before it."""
+        settled = self.station(variable.outcome)
+        return np.where(np.isnan(settled), self.station(variable.name), settled)
+
+    def outcomes(self, name: str) -> Floats:
+        """(issues, leads) of what the station went on to measure. These are targets, never inputs."""
+        return self.window(name, 1, len(self.leads))
+
+    def window(self, name: str, first: int, last: int) -> Floats:
+        """A column of the hourly table from lead `first` to lead `last`, as it stood when its day was settled."""
+        hours = self.origins[:, None] + np.arange(first, last + 1)
+        return self._cells(name, first, last, 24 * (settling_day(hours) + 1) - SETTLING_HOURS)
+
+    def _cells(self, name: str, first: int, last: int, as_of: Integers) -> Floats:
+        station, places = self.history.station, self.origins - self.history.first_hour
+        values = windows(station[name].astype(np.float32), places, first, last)
+        if name in _DOUBTED_TOGETHER:
+            values[windows(station["doubted_at"], places, first, last) <= as_of] = np.nan
+        return values
+
+    def models(self, name: str) -> Floats:
+        """(models, issues, hours) of a model variable."""
+        return np.stack([runs.column(name)[self.rows[model]] for model, runs in self.history.models.items()])
+
+    def reference(self, name: str) -> Floats:
+        model, runs = next(iter(self.history.models.items()))
+        return runs.column(name)[self.rows[model]]
+
+    def earlier(self) -> "Inputs":
+        """The same hours, as the run before had them."""
+        return replace(self, rows={model: runs.before[self.rows[model]] for model, runs in self.history.models.items()})
 
     @cached_property
-    def temperature(self) -> Floats:
-        """(issues, 24) at the station: on the hour where that is settled, otherwise the last reading before it."""
-        observed = self.station("observed")
-        return np.where(np.isnan(observed), self.station("temperature"), observed)
+    def available_at(self) -> Stamps:
+        """(models, issues, hours) of when each cell's run arrived; NaT for stitched rows."""
+        return np.stack([runs.available_at[self.rows[model]] for model, runs in self.history.models.items()])
+
+    @cached_property
+    def present(self) -> Mask:
+        """(models, issues, hours) of whether a model covered the cell."""
+        return np.stack([rows >= 0 for rows in self.rows.values()])
+
+    @cached_property
+    def stitched(self) -> Mask:
+        """(issues, hours)"""
+        return np.asarray((np.isnat(self.available_at) & self.present).any(axis=0))
+
+    @cached_property
+    def reached(self) -> Mask:
+        """(issues, leads) of what is forecast: up to the first hour that no model covered, if that leaves a window."""
+        covered = np.logical_and.accumulate(self.present[..., PAST_HOURS:].any(axis=0), axis=1)
+        return np.asarray(covered & covered[:, :WINDOW_HOURS].all(axis=1, keepdims=True))
 
     @property
     def silent_hours(self) -> Integers:
         """How many hours have ended since the last one with a temperature, up to 24."""
-        return np.asarray(np.isnan(self.temperature[:, ::-1]).cumprod(axis=1).sum(axis=1))
-
-    @cached_property
-    def raw(self) -> Floats:
-        """(issues, 36) of the model's temperature."""
-        return self.model("temperature_2m")
-
-    def earlier_raw(self, runs: int) -> list[Floats]:
-        """The same from each of this many runs before, newest first."""
-        rows = [self._rows]
-        for _ in range(runs):
-            rows.append(self._history.rows_before(rows[-1]))
-        return [self._history.model_values("temperature_2m", earlier) for earlier in rows[1:]]
-
-    @cached_property
-    def hours_since_run(self) -> Floats:
-        """(issues, 36) from the arrival of each hour's run to that hour; NaN for stitched rows."""
-        return ((self._times - self._history.available_at(self._rows)) / ONE_HOUR).astype(np.float32)
+        return np.asarray(np.isnan(self.measured(TEMPERATURE)[:, ::-1]).cumprod(axis=1).sum(axis=1))
 
     @cached_property
     def sun(self) -> tuple[Floats, Floats]:
-        """(issues, 36) of the sun's height and of its hour angle."""
-        hours, cells = np.unique(self.hours, return_inverse=True)
-        times, history = self._history.station.time[0] + hours * ONE_HOUR, self._history
-        height, angle = (
-            sun_height(times, history.latitude, history.longitude),
-            solar_angles(times, history.longitude)[0],
-        )
-        return height.astype(np.float32)[cells], angle.astype(np.float32)[cells]
+        """(issues, hours) of the sun's height and of its hour angle."""
+        first, history = self.hours.min(initial=np.iinfo(np.int32).max), self.history
+        times = hour_stamps(np.arange(first, self.hours.max(initial=0) + 1))
+        height = sun_height(times, history.latitude, history.longitude)
+        angle, _ = solar_angles(times, history.longitude)
+        return height.astype(np.float32)[self.hours - first], angle.astype(np.float32)[self.hours - first]
 
-    @property
-    def complete(self) -> Mask:
-        """Whether the model covered all 12 coming hours, without which nothing is issued."""
-        return np.asarray((self._rows[:, PAST_HOURS:] >= 0).all(axis=1))
-
-    @property
-    def stitched(self) -> Mask:
-        return np.asarray(np.isnan(self.hours_since_run[:, PAST_HOURS:]).any(axis=1))
+    def cases(self, last_leads: Sequence[int]) -> Cases:
+        return Cases.by_lead(self.origins, self.leads, self.stitched[COMING], last_leads)
 
     def take(self, issues: Mask | Integers | slice) -> "Inputs":
-        return Inputs(self._history, self.issued_at[issues], self.hours[issues], self._rows[issues])
-
-    @property
-    def _times(self) -> Stamps:
-        return np.asarray(self._history.station.time[0] + self.hours * ONE_HOUR)
+        rows = {model: found[issues] for model, found in self.rows.items()}
+        return Inputs(self.history, self.issued_at[issues], self.hours[issues], rows)
 
 
-def build_inputs(history: History, issued_at: Stamps) -> Inputs:
-    hours = history.position(issued_at)[:, None] + np.arange(-NOW, WINDOW_HOURS + 1)
-    return Inputs(history, issued_at, hours, history.newest_rows(hours, issued_at[:, None]))
-
-
-def outcomes(history: History, inputs: Inputs) -> Floats:
-    """(issues, 12) of the temperatures that followed. These are targets, never inputs."""
-    return windows(history.station["observed"].astype(np.float32), inputs.origins, 1, WINDOW_HOURS)
+def build_inputs(history: History, issued_at: Stamps, leads: int = HORIZON) -> Inputs:
+    hours = hour_numbers(issued_at)[:, None] + np.arange(-NOW, leads + 1)
+    rows = {}
+    for model, runs in history.models.items():
+        rows[model] = runs.newest(hours, issued_at[:, None])
+        # Where a run ends, so does the forecast: a stitched row beyond it would be hindsight.
+        is_run = ~np.isnat(runs.available_at[rows[model][COMING]])
+        rows[model][COMING][is_run[:, :1] & ~is_run] = -1
+    return Inputs(history, issued_at, hours, rows)

@@ -1,56 +1,79 @@
-"""Tuning the shipped prior to one station."""
+"""Fine-tuning the pretrained network's heads to one station and one variable.
 
-import copy
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+The LSTMs stay as they are. That makes fine-tuning several times quicker, and it overfits less.
+"""
 
+from collections.abc import Sequence
+
+import numpy as np
 import torch
+from safetensors.torch import load_file
 from torch import Tensor, nn
 
 from microcast.config.forecast import TrainingSettings
-from microcast.forecasting.members.lstm import Ensemble, ResidualLSTM, disturbed, quantile_loss
-from microcast.forecasting.members.networks import prior
+from microcast.core.series import Floats
+from microcast.core.variables import HORIZON
+from microcast.forecasting.features.build import Features
+from microcast.forecasting.features.inputs import COMING
+from microcast.forecasting.members.lstm import UNITS, Head, Heads, quantile_loss
+from microcast.forecasting.members.networks import PRETRAINED, Graph, departures_of, lead_importance
+from microcast.learning.export import export_graph
 from microcast.learning.fitting import Examples, Recipe, fit
 
-FULL_EFFORT_HOURS = 24 * 240
-"""With less history there are fewer and smaller steps, so that the prior is not tuned away by one spell of weather."""
+FULL_EFFORT_DAYS = 240
+"""With less history there are fewer and smaller steps, so that one spell of weather does not undo the pretraining."""
 
-DROPOUT = 0.2
+DROPOUT = 0.1
+BATCH_SIZE = 384
+
+_LAST_STITCHED_LEAD = 24
+"""A stitched series teaches nothing about day two."""
 
 
-class _Decoder(nn.Module):
-    """The half that is tuned. Keeping the prior's reading of the past halves the cost, and it overfits less."""
+def sample_cells(features: Features, contexts: Floats, errors: Floats, models: Sequence[str], seed: int) -> Examples:
+    """Single (issue, lead) cells with an outcome, each drawn with a chance that is its lead's importance."""
+    leads = features.inputs.leads
+    drawn = np.random.default_rng(seed).random(errors.shape) < lead_importance(leads)
+    drawn &= ~np.isnan(errors) & ~(features.inputs.stitched[COMING] & (leads > _LAST_STITCHED_LEAD))
+    arrays = contexts, features.future, features.candidates, departures_of(models, features)
+    return Examples([values[drawn].astype(np.float16) for values in arrays], errors[drawn])
 
-    def __init__(self, network: ResidualLSTM, noise: float, random: torch.Generator) -> None:
+
+class _InTraining(nn.Module):
+    """Each head learns by itself, from inputs that are disturbed in their own way."""
+
+    def __init__(self, heads: Heads, noise: float, random: torch.Generator) -> None:
         super().__init__()
-        self.network, self.noise, self.random = network, noise, random
+        self.heads, self.noise = heads, noise
+        # Drawing noise for every step would take as long as the step, so each takes a slice of this.
+        self.random = random
+        self.normal = torch.randn(16 * BATCH_SIZE, heads.heads[0].read_hour.in_features, generator=random)  # type: ignore[union-attr,arg-type]
+        self.kept = (torch.rand(self.normal.shape, generator=random) >= DROPOUT) / (1 - DROPOUT)
 
-    def forward(self, state: Tensor, future: Tensor, corrections: Tensor) -> Tensor:
-        state = state + 2 * self.noise * torch.randn(state.shape, generator=self.random)
-        return self.network.decode(state, disturbed(future, self.noise, DROPOUT, self.random), corrections)
+    def forward(self, contexts: Tensor, future: Tensor, candidates: Tensor, departures: Tensor) -> Tensor:
+        outputs = []
+        for head, context in zip(self.heads.heads, contexts.split(UNITS, dim=-1), strict=True):  # type: ignore[no-untyped-call]
+            first = int(torch.randint(len(self.normal) - len(future), (), generator=self.random))
+            rows = slice(first, first + len(future))
+            hour = torch.addcmul(self.noise * self.normal[rows], torch.cat([context, future], dim=-1), self.kept[rows])
+            outputs.append(head(hour[:, :UNITS], hour[:, UNITS:], candidates, departures))
+        return torch.stack(outputs)
 
 
-def tune_prior(examples: Examples, settings: TrainingSettings) -> Ensemble:
-    ensemble = copy.deepcopy(prior())
-    # A thread for each network uses the free cores, and none of them ever waits for another.
-    with ThreadPoolExecutor() as pool:
-        list(pool.map(partial(_tune, examples, settings), ensemble.networks, range(len(ensemble.networks))))
-    return ensemble
-
-
-def _tune(examples: Examples, settings: TrainingSettings, network: ResidualLSTM, seed: int) -> None:
-    past, *coming = examples.inputs
-    with torch.no_grad():
-        states = torch.cat([network.encode(part) for part in torch.split(torch.from_numpy(past), 512)])
-    effort = min(1, len(examples) / FULL_EFFORT_HOURS)
+def fine_tune(cells: Examples, days: float, settings: TrainingSettings) -> Graph:
+    """`days` is how much history the cells come from."""
+    contexts, future, candidates, _ = widths = [values.shape[-1] for values in cells.inputs]
+    heads = Heads(Head(future, candidates) for _ in range(contexts // UNITS))
+    heads.load_state_dict(load_file(PRETRAINED / "heads.safetensors"))
+    effort = min(1, days / FULL_EFFORT_DAYS)
     recipe = Recipe(
         steps_per_epoch=max(20, round(settings.steps * effort**0.5)),
-        batch_size=96,
+        batch_size=BATCH_SIZE,
         learning_rate=settings.learning_rate * effort,
         weight_decay=0.3,
         optimiser="adamw",
         schedule="one_cycle",
     )
-    random = torch.Generator().manual_seed(seed)
-    encoded = Examples([states.numpy(), *coming], examples.targets)
-    fit(_Decoder(network, settings.input_noise, random), encoded, recipe, loss=quantile_loss, random=random)
+    random = torch.Generator().manual_seed(0)
+    fit(_InTraining(heads, settings.input_noise, random), cells, recipe, loss=quantile_loss, random=random)
+    return Graph(export_graph(heads, [(HORIZON, width) for width in widths]))

@@ -1,79 +1,90 @@
-"""The residual LSTM: it predicts the weather model's error, over the decay correction."""
+"""The residual LSTM, which predicts the consensus's error at the station. One network serves every variable."""
 
-from collections.abc import Iterable, Mapping
-from typing import Self
+from collections.abc import Iterable
 
 import torch
 from torch import Tensor, nn
 
-QUANTILES = (0.5, 0.1, 0.9)
+from microcast.core.forecast import COVERAGE
+from microcast.forecasting.features.build import MOST_MODELS
+
+QUANTILES = (0.5, (1 - COVERAGE) / 2, (1 + COVERAGE) / 2)
+UNITS = 64
 
 
-class ResidualLSTM(nn.Module):
-    """One LSTM reads the past 24 hours and hands its state to a second, which reads the model's coming 12."""
+class Reader(nn.Module):
+    """One LSTM reads the past 24 hours and hands its state to a second, which reads the models' coming hours."""
 
-    def __init__(self, past: int, future: int, corrections: int, units: int = 48) -> None:
+    def __init__(self, past: int, future: int) -> None:
         super().__init__()
-        self.read_past = nn.Sequential(nn.Linear(past, units), nn.SiLU())
-        self.read_future = nn.Sequential(nn.Linear(future, units), nn.SiLU())
-        self.encoder = nn.LSTM(units, units, batch_first=True)
-        self.decoder = nn.LSTM(units, units, batch_first=True)
-        last = nn.Linear(2 * units, 3 + corrections)
-        nn.init.zeros_(last.weight)
-        nn.init.zeros_(last.bias)
-        self.head = nn.Sequential(nn.Linear(2 * units, 2 * units), nn.SiLU(), last)
+        self.read_past = nn.Sequential(nn.Linear(past, UNITS), nn.SiLU())
+        self.read_future = nn.Sequential(nn.Linear(future, UNITS), nn.SiLU())
+        self.encoder = nn.LSTM(UNITS, UNITS, batch_first=True)
+        self.decoder = nn.LSTM(UNITS, UNITS, batch_first=True)
 
-    def forward(self, past: Tensor, future: Tensor, corrections: Tensor) -> Tensor:
-        return self.decode(self.encode(past), future, corrections)
-
-    def encode(self, past: Tensor) -> Tensor:
-        """(issues, 2, units) of the state that is handed on."""
+    def forward(self, past: Tensor, future: Tensor) -> Tensor:
+        """(issues, leads, units) of context."""
         _, state = self.encoder(self.read_past(past))
-        return torch.cat(state).transpose(0, 1)
+        context: Tensor = self.decoder(self.read_future(future), state)[0]
+        return context
 
-    def decode(self, state: Tensor, future: Tensor, corrections: Tensor) -> Tensor:
-        """(issues, 12, 3) of the error's `QUANTILES`."""
-        coming = self.read_future(future)
-        decoded, _ = self.decoder(coming, state.transpose(0, 1).contiguous().chunk(2))
-        output = self.head(torch.cat([decoded, coming], dim=-1))
-        # Gates on candidate corrections carry over to errors larger than any seen in training; an offset would not.
-        median = corrections[..., :2].mean(dim=-1) + output[..., 0] + (output[..., 3:] * corrections).sum(dim=-1)
+
+class Head(nn.Module):
+    """From one hour's context and features to its error. This is the part that is fine-tuned to a station."""
+
+    def __init__(self, future: int, candidates: int) -> None:
+        super().__init__()
+        self.read_hour = nn.Linear(UNITS + future, 2 * UNITS)
+        self.hidden = nn.Sequential(nn.SiLU(), nn.Linear(2 * UNITS, UNITS), nn.SiLU())
+        self.output = nn.Linear(UNITS, len(QUANTILES) + candidates + MOST_MODELS)
+        # Which model is which differs between stations, so only fine-tuning moves the weights on their departures.
+        self.read_models = nn.Linear(MOST_MODELS, 2 * UNITS, bias=False)
+        for weights in (*self.output.parameters(), self.read_models.weight):
+            nn.init.zeros_(weights)
+
+    def forward(self, context: Tensor, future: Tensor, candidates: Tensor, departures: Tensor) -> Tensor:
+        """(..., 3) of the error's `QUANTILES`.
+
+        The median is the mean of the first two candidates + an offset + Σ gate · candidate. Gates carry over to
+        errors larger than any seen in training, which an offset alone would not.
+        """
+        hour = self.read_hour(torch.cat([context, future], dim=-1)) + self.read_models(departures)
+        output = self.output(self.hidden(hour)).float()
+        gated = (output[..., len(QUANTILES) :] * torch.cat([candidates, departures], dim=-1)).sum(dim=-1)
+        median = candidates[..., :2].mean(dim=-1) + output[..., 0] + gated
         below, above = nn.functional.softplus(output[..., 1:3] + 0.5).unbind(dim=-1)
         return torch.stack([median, median.detach() - below, median.detach() + above], dim=-1)
 
 
-class Ensemble(nn.Module):
-    """The mean of networks trained from different seeds."""
+class Heads(nn.Module):
+    """The mean of several heads. They take the readers' contexts in turn."""
 
-    def __init__(self, networks: Iterable[ResidualLSTM]) -> None:
+    def __init__(self, heads: Iterable[Head]) -> None:
         super().__init__()
-        self.networks = list(networks)
-        self.seeds = nn.ModuleList(self.networks)
+        self.heads = nn.ModuleList(heads)
 
-    @classmethod
-    def from_weights(cls, weights: Mapping[str, Tensor]) -> Self:
-        """The sizes are read off the weights."""
-        units, past = weights["seeds.0.read_past.0.weight"].shape
-        future, outputs = weights["seeds.0.read_future.0.weight"].shape[1], len(weights["seeds.0.head.2.bias"])
-        seeds = {name.split(".")[1] for name in weights}
-        ensemble = cls(ResidualLSTM(past, future, outputs - len(QUANTILES), units) for _ in seeds)
-        ensemble.load_state_dict(weights)
-        return ensemble
-
-    def forward(self, *features: Tensor) -> Tensor:
-        return torch.stack([network(*features) for network in self.networks]).mean(dim=0)
+    def forward(self, contexts: Tensor, future: Tensor, candidates: Tensor, departures: Tensor) -> Tensor:
+        each = contexts.split_with_sizes([UNITS] * int(contexts.shape[-1] // UNITS), dim=-1)
+        outputs = [head(each[n % len(each)], future, candidates, departures) for n, head in enumerate(self.heads)]
+        return torch.stack(outputs).mean(dim=0)
 
 
-def disturbed(values: Tensor, noise: float, dropout: float, random: torch.Generator | None = None) -> Tensor:
-    """For training. Each feature is disturbed alike throughout a window, or the LSTM would just average it out."""
-    shape = len(values), 1, values.shape[2]
-    kept = torch.rand(shape, generator=random) >= dropout
-    return values * (kept / (1 - dropout)) + noise * torch.randn(shape, generator=random)
+class Ensemble(nn.Module):
+    """Networks that were pretrained from different seeds."""
+
+    def __init__(self, readers: Iterable[Reader], heads: Heads) -> None:
+        super().__init__()
+        self.readers, self.heads = nn.ModuleList(readers), heads
+
+    def forward(self, past: Tensor, future: Tensor, candidates: Tensor) -> tuple[Tensor, Tensor]:
+        """The quantiles, and every reader's context side by side for the fine-tuned heads."""
+        contexts = torch.cat([reader(past, future) for reader in self.readers], dim=-1)
+        return self.heads(contexts, future, candidates, torch.zeros_like(future[..., :MOST_MODELS])), contexts
 
 
-def quantile_loss(predicted: Tensor, target: Tensor) -> Tensor:
-    """The pinball loss, in which the median's part is half the absolute error."""
-    known = ~target.isnan()
+def quantile_loss(predicted: Tensor, target: Tensor, weights: Tensor | float = 1.0) -> Tensor:
+    """The pinball loss max(q · miss, (q - 1) · miss), weighted so that the median's part is the absolute error."""
+    known = ~target.isnan() * weights
     miss = target.nan_to_num()[..., None] - predicted
     levels = torch.tensor(QUANTILES)
     losses = torch.maximum(levels * miss, (levels - 1) * miss) @ torch.tensor([2.0, 0.5, 0.5])

@@ -1,5 +1,6 @@
 """Maximus as published: stacked LSTMs that give the temperature itself, from station readings and the weather model."""
 
+from datetime import datetime
 from itertools import pairwise
 
 import numpy as np
@@ -8,16 +9,15 @@ from torch import Tensor, nn
 
 from microcast.config.forecast import MaximusSettings
 from microcast.core.errors import NotEnoughDataError
-from microcast.core.series import Floats, Series
-from microcast.core.variables import MODEL_VARIABLES, STAND_INS, WINDOW_HOURS
-from microcast.forecasting.features.inputs import PAST_HOURS, History, Inputs, build_inputs, outcomes
-from microcast.forecasting.members.reanalysis import as_history, load_reanalysis
-from microcast.learning.fitting import Examples, Recipe, fit, predict, squared_error
+from microcast.core.series import Series
+from microcast.core.variables import TEMPERATURE, WINDOW_HOURS
+from microcast.forecasting.features.inputs import History, build_inputs
+from microcast.forecasting.members.maximus_inputs import FEATURES_BY_GENERATION, maximus_windows
+from microcast.forecasting.members.networks import Graph, Trained
+from microcast.forecasting.members.reanalysis import as_history
+from microcast.learning.export import export_graph
+from microcast.learning.fitting import Examples, Recipe, fit, squared_error
 from microcast.learning.layers import Scaler
-
-__all__ = ["Maximus", "forecast_maximus", "load_reanalysis", "train_maximus"]
-
-FEATURES_BY_GENERATION = {1: 6, 2: 9, 3: 11, 4: 21}
 
 # The paper's table 8: each LSTM layer's units and the dropout after it.
 CONFIGURATIONS = {
@@ -37,7 +37,7 @@ FEWEST_WINDOWS = 48
 
 
 class Maximus(nn.Module):
-    on_reanalysis: Tensor
+    on_reanalysis = False
     """Whether it learnt from reanalysis rather than from the station."""
 
     def __init__(self, settings: MaximusSettings) -> None:
@@ -49,7 +49,6 @@ class Maximus(nn.Module):
         self.lstms = nn.ModuleList(nn.LSTM(*sizes, batch_first=True) for sizes in pairwise((features, *units)))
         self.dropouts = nn.ModuleList(nn.Dropout(share) for share in dropouts)
         self.dense = nn.Linear(units[-1], WINDOW_HOURS)
-        self.register_buffer("on_reanalysis", torch.tensor(False))
 
     def forward(self, windows: Tensor) -> Tensor:
         state = self.features(windows)
@@ -75,7 +74,7 @@ def train_maximus(settings: MaximusSettings, history: History, reanalysis: Serie
 
     torch.manual_seed(0)
     network = Maximus(settings)
-    network.on_reanalysis.fill_(on_reanalysis)
+    network.on_reanalysis = on_reanalysis
     network.features.learn(examples.inputs[0])
     network.temperature.learn(examples.targets)
     # Every fifth stretch decides when to stop. The last fifth of a year would be a season that it has never met.
@@ -92,36 +91,18 @@ def train_maximus(settings: MaximusSettings, history: History, reanalysis: Serie
     return network
 
 
-def forecast_maximus(network: Maximus, inputs: Inputs) -> Floats:
-    """(issues, 12) in °C."""
-    return predict(network, [_windows(network.settings, inputs)])
+def export_maximus(network: Maximus, until: datetime) -> Trained:
+    """Its graph gives (issues, 12) in °C."""
+    settings = network.settings
+    graph = Graph(export_graph(network, [(settings.window, FEATURES_BY_GENERATION[settings.generation])]))
+    return Trained(graph, until, maximus=settings, on_reanalysis=network.on_reanalysis)
 
 
 def _examples(settings: MaximusSettings, history: History) -> Examples | None:
     measured = history.station.time[~np.isnan(history.station["temperature"])]
-    inputs = build_inputs(history, measured[-settings.years * HOURS_IN_YEAR :])
-    targets = outcomes(history, inputs)
+    inputs = build_inputs(history, measured[-settings.years * HOURS_IN_YEAR :], WINDOW_HOURS)
+    targets = inputs.outcomes(TEMPERATURE.outcome)
     usable = np.flatnonzero(np.isfinite(targets).any(axis=1))
     if len(usable) < FEWEST_WINDOWS:
         return None
-    return Examples([_windows(settings, inputs.take(usable))], targets[usable])
-
-
-def _windows(settings: MaximusSettings, inputs: Inputs) -> Floats:
-    """(issues, window, features): the station's five up to now, and the model's others up to the last lead."""
-    columns = []
-    for name in MODEL_VARIABLES[: FEATURES_BY_GENERATION[settings.generation]]:
-        values = inputs.model(name)
-        if name in STAND_INS:
-            values = _measured(inputs, STAND_INS[name], values[:, :PAST_HOURS])
-        columns.append(values[:, -settings.window :])
-    return np.stack(columns, axis=-1)
-
-
-def _measured(inputs: Inputs, name: str, modelled: Floats) -> Floats:
-    """The station's readings, or the model's values for the hours that have none."""
-    measured = inputs.temperature if name == "temperature" else inputs.station(name)
-    if name == "pressure":
-        # A console may report it at its own height or at sea level, so only changes carry over from the reanalysis.
-        measured, modelled = measured - measured[:, -1:], modelled - modelled[:, -1:]
-    return np.where(np.isnan(measured), modelled, measured)
+    return Examples([maximus_windows(settings, inputs.take(usable))], targets[usable])

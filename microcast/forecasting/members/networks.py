@@ -1,52 +1,95 @@
-"""The networks that serve, and their forecasts out of sample."""
+"""The networks that serve, as ONNX graphs. Running one needs no torch."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
-from safetensors.torch import load_file
+import onnxruntime
 
-from microcast.core.series import ONE_HOUR, Floats, to_stamp, windows
-from microcast.core.variables import WINDOW_HOURS
-from microcast.forecasting.features.build import Features
-from microcast.forecasting.features.inputs import PAST_HOURS, Inputs
-from microcast.forecasting.members.lstm import Ensemble
-from microcast.forecasting.members.maximus import Maximus, forecast_maximus
-from microcast.learning.fitting import predict
+from microcast.config.forecast import MaximusSettings
+from microcast.core.series import Floats, Integers, Mask, hour_numbers, to_stamp
+from microcast.core.variables import HORIZON
+from microcast.forecasting.features.build import MOST_MODELS, Features
 
-PRIOR_FILE = Path(__file__).with_name("pretrained.safetensors")
+PRETRAINED = Path(__file__).with_name("pretrained")
+
+_ISSUES_AT_ONCE = 64
+"""More would take more memory and no less time."""
+
+
+class Graph:
+    def __init__(self, content: bytes) -> None:
+        self.content = content
+
+    @cached_property
+    def _session(self) -> onnxruntime.InferenceSession:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        options.log_severity_level = 3
+        return onnxruntime.InferenceSession(self.content, options, providers=["CPUExecutionProvider"])
+
+    def __call__(self, *inputs: Floats) -> list[Floats]:
+        """Each input and output has a row for each issue, of which there must be at least one."""
+        names = [each.name for each in self._session.get_inputs()]
+        parts = []
+        for first in range(0, len(inputs[0]), _ISSUES_AT_ONCE):
+            some = (np.ascontiguousarray(values[first : first + _ISSUES_AT_ONCE], np.float32) for values in inputs)
+            parts.append(self._session.run(None, dict(zip(names, some, strict=True))))
+        return [np.concatenate(column) for column in zip(*parts, strict=True)]
+
+
+@cache
+def _pretrained() -> Graph:
+    return Graph((PRETRAINED / "network.onnx").read_bytes())
+
+
+def run_pretrained(features: Features) -> tuple[Floats, Floats]:
+    """(issues, leads, 3) of the error's quantiles, and the contexts that a fine-tuned network reads."""
+    quantiles, contexts = _pretrained()(*features.arrays)
+    return quantiles, contexts
+
+
+def lead_importance(leads: Integers) -> Floats:
+    """How much each lead counts in training. The first hours have more to learn, and are read most."""
+    return 1 / (1 + leads / 12)
+
+
+def departures_of(models: Sequence[str], features: Features) -> Floats:
+    """(issues, leads, MOST_MODELS) in the order of `models`, so that a network always finds each in the same place."""
+    departures = np.zeros((*features.departures.shape[:2], MOST_MODELS), np.float32)
+    for place, model in enumerate(features.inputs.history.models):
+        if model in models:
+            departures[..., models.index(model)] = features.departures[..., place]
+    return departures
 
 
 @dataclass(frozen=True)
 class Trained:
-    """A network trained for this station."""
+    """A network trained for this station and one variable."""
 
-    network: Ensemble | Maximus
+    graph: Graph
     until: datetime
-    """It has seen no hour after this."""
-    record: Floats = field(default_factory=lambda: np.full((1, WINDOW_HOURS), np.nan, np.float32))
-    """The corrections that its forerunners made in the hours before `until`. They keep up the member's weight."""
+    """It has seen no outcome after this."""
+    models: tuple[str, ...] = ()
+    """The weather models whose departures it reads."""
+    maximus: MaximusSettings | None = None
+    """Set if it is Maximus, whose inputs depend on them."""
+    on_reanalysis: bool = False
+    record_hours: Integers = field(default_factory=lambda: np.zeros(1, np.int64))
+    record: Floats = field(default_factory=lambda: np.full((1, HORIZON), np.nan, np.float32))
+    """The corrections that its forerunners made at `record_hours`, before `until`. They keep up the member's weight."""
 
-    def corrections(self, inputs: Inputs, features: Features) -> Floats:
-        """(issues, 12). Where the network may have seen the outcome, the record stands in, or else NaN."""
-        hours = (inputs.issued_at - to_stamp(self.until)) // ONE_HOUR
-        corrections = windows(self.record, len(self.record) + hours, 0, 0)[:, 0]
-        if (unseen := hours >= 0).any():
-            if isinstance(self.network, Maximus):
-                corrections[unseen] = (
-                    forecast_maximus(self.network, inputs.take(unseen)) - inputs.raw[unseen, PAST_HOURS:]
-                )
-            else:
-                corrections[unseen] = predict(self.network, features.take(unseen).arrays)[..., 0]
-        return corrections
+    def recorded(self, origins: Integers) -> Floats:
+        """(issues, leads) from the record, and NaN where it has none."""
+        row = np.searchsorted(self.record_hours, origins).clip(max=len(self.record) - 1)
+        return np.where((self.record_hours[row] == origins)[:, None], self.record[row], np.float32(np.nan))
 
-
-Networks = dict[str, Trained]
-"""By member: "tuned" and "maximus". The prior needs no training and always serves."""
+    def has_seen(self, origins: Integers) -> Mask:
+        return origins < hour_numbers(to_stamp(self.until))
 
 
-@cache
-def prior() -> Ensemble:
-    return Ensemble.from_weights(load_file(PRIOR_FILE))
+Networks = dict[tuple[str, str], Trained]
+"""By member, "tuned" or "maximus", and variable. The pretrained network needs no training and always serves."""

@@ -52,5 +52,5 @@ def as_history(reanalysis: Series, latitude: float, longitude: float) -> History
     no_run = np.full(len(reanalysis), np.datetime64("NaT"), "datetime64[s]")
     rows = ModelRows("reanalysis", no_run, no_run, reanalysis)
     return History.between(
-        from_stamp(station.time[0]), from_stamp(station.time[-1]), station, rows, latitude, longitude
+        from_stamp(station.time[0]), from_stamp(station.time[-1]), station, [rows], latitude, longitude
     )

@@ -1,34 +1,40 @@
-"""A robust ridge regression on the model's error, fitted anew each day."""
+"""A robust ridge regression on what the habits leave of the error, fitted anew each day.
+
+For each group of leads, β minimises Σ w · (miss - β·x)² + PENALTY_DAYS · |β|², where the sum counts days. The weight w
+is 1 / max(|miss|, HUBER), so that large misses count as they do in an absolute error.
+"""
 
 import numpy as np
 
-from microcast.core.series import Floats
+from microcast.core.series import Floats, filled
 from microcast.forecasting.features.build import Features
-from microcast.forecasting.features.model_features import filled
-from microcast.forecasting.recency import by_day, days_known, sum_of_days_before
+from microcast.forecasting.lessons import Lessons, Memory
 
-MEMORY_DAYS = 180
-HALF_LIFE_DAYS = 90
-PENALTY_HOURS = 100.0
-HUBER_CELSIUS = 0.7
+MEMORY = Memory(half_life=90, days=150)
+PENALTY_DAYS = 4.0
+HUBER = 0.7
 
-# Neighbouring leads share a regression, which then has several times the data.
-LEAD_GROUPS = (slice(0, 2), slice(2, 6), slice(6, 12))
+LAST_LEADS = (2, 6, 12, 24, 48)
+"""Neighbouring leads share a regression, which then has several times the data."""
 
 
-def ridge_corrections(features: Features, errors: Floats) -> Floats:
-    """(issues, 12), each from the errors known at its issue. With few of those it stays near the station's habits."""
-    corrections = features.habitual.copy()
-    day = days_known(len(errors))
-    for leads in LEAD_GROUPS:
-        design = features.linear(leads)
-        daily = filled(by_day(design)).reshape(-1, 24 * design.shape[1], design.shape[2])
-        misses = by_day((errors - features.habitual)[:, leads]).reshape(len(daily), -1, 1)
-        weighted = (daily * filled(1 / np.maximum(np.abs(misses), HUBER_CELSIUS))).transpose(0, 2, 1)
-        gram, moment = (
-            sum_of_days_before(weighted @ side, HALF_LIFE_DAYS, MEMORY_DAYS) for side in (daily, filled(misses))
-        )
-        penalty = PENALTY_HOURS * design.shape[1] * np.eye(design.shape[-1])
-        coefficients = np.linalg.solve(gram + penalty, moment).astype(np.float32)
-        corrections[:, leads] += (design @ coefficients[day])[..., 0]
-    return corrections
+def learn_ridge(lessons: Lessons, features: Features, errors: Floats) -> None:
+    misses = errors - features.habitual
+    columns = np.concatenate([features.linear(), filled(misses)[..., None]], axis=-1)
+    weights = 1 / np.maximum(np.abs(misses), HUBER)
+    groups = features.inputs.cases(LAST_LEADS).products(lessons, columns, weights, MEMORY)
+    lessons.tables[f"{features.variable.name}.ridge"] = np.stack([solve(each, PENALTY_DAYS) for each in groups], axis=1)
+
+
+def solve(products: Floats, penalty: float) -> Floats:
+    """(days, n - 1) of coefficients from (days, n, n) of products, whose last column is the target's."""
+    gram, moment = products[:, :-1, :-1], products[:, :-1, -1:]
+    if not moment.any():
+        return moment[..., 0]
+    return np.linalg.solve(gram + penalty * np.eye(gram.shape[1], dtype=np.float32), moment)[..., 0]
+
+
+def ridge_corrections(lessons: Lessons, features: Features) -> Floats:
+    """(issues, leads). With little history they stay near the station's habits."""
+    coefficients = features.inputs.cases(LAST_LEADS).lookup(lessons, f"{features.variable.name}.ridge")
+    return np.asarray(features.habitual + np.einsum("ilf,ilf->il", features.linear(), coefficients))

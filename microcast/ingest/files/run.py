@@ -150,7 +150,7 @@ class _ImportRun:
         if not len(time):
             return False
         with reading(self.home) as db:
-            hours = load_hourly(db, from_stamp(time.min()), from_stamp(time.max()) + HOUR)
+            hours = load_hourly(db, from_stamp(time.min()), from_stamp(time.max()) + HOUR, doubted=True)
         return not np.isnan(hours["temperature"]).all()
 
     def _read(self, document: Document) -> Parsed:

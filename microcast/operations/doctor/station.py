@@ -70,7 +70,7 @@ def check_shift(home: Home, settings: Settings, now: datetime) -> Finding:
         end = floor_hour(min(newest, now))
         start = end - (WINDOW_HOURS - 1) * HOUR
         with reading(home, patience=PATIENCE_SECONDS) as db:
-            hourly = load_hourly(db, start, end)
+            hourly = load_hourly(db, start, end, doubted=True)
             rows = load_model_rows(db, settings.forecast.model, start, end, variables=["temperature_2m"])
         shift = find_shift(_by_hour(hourly, "observed", start), _by_hour(rows.valid, "temperature_2m", start))
     if shift is None:

@@ -1,4 +1,4 @@
-"""Searches over the settings of the 12-hour forecast and of Maximus."""
+"""Searches over the settings of the hourly forecast and of Maximus."""
 
 from collections.abc import Mapping
 from datetime import datetime
@@ -14,11 +14,15 @@ from microcast.config.sections import SiteSettings
 from microcast.core.errors import NotEnoughDataError
 from microcast.core.home import Home
 from microcast.core.series import Series, Stamps, from_stamp
+from microcast.core.variables import TEMPERATURE, WINDOW_HOURS
 from microcast.forecasting.backtest import run_backtest
-from microcast.forecasting.features.inputs import History, build_inputs, outcomes
+from microcast.forecasting.features.inputs import History, build_inputs
 from microcast.forecasting.history import load_history
-from microcast.forecasting.members.maximus import forecast_maximus, load_reanalysis, train_maximus
+from microcast.forecasting.members.maximus import train_maximus
+from microcast.forecasting.members.maximus_inputs import maximus_windows
+from microcast.forecasting.members.reanalysis import load_reanalysis
 from microcast.forecasting.registry import TRAINING_SPAN
+from microcast.learning.fitting import predict
 from microcast.outlook.cases import fingerprint
 from microcast.scoring.metrics import mae, mse
 from microcast.tuning.problem import Figures, Period, Problem, Space
@@ -70,8 +74,8 @@ def maximus_problem(home: Home, settings: Settings, preset: str, until: datetime
 
 def _history(home: Home, settings: Settings, until: datetime) -> tuple[History, Hours]:
     history = load_history(home, settings, until - TRAINING_SPAN, until)
-    inputs = build_inputs(history, history.station.time)
-    usable = inputs.issued_at[inputs.complete & ~np.isnan(history.station["observed"])]
+    inputs = build_inputs(history, history.station.time, WINDOW_HOURS)
+    usable = inputs.issued_at[inputs.reached[:, 0] & ~np.isnan(history.station["observed"])]
     if len(usable) < 24 * _LEAST_DAYS:
         raise NotEnoughDataError(
             f"Tuning needs {_LEAST_DAYS} days of readings with the weather model beside them, "
@@ -87,8 +91,9 @@ def _in_words(hours: Hours) -> dict[Period, str]:
 
 
 def _fingerprint(history: History) -> str:
-    """Of the station's temperatures and of the hours that the model covers, but for those it is still adding."""
-    covered = history.rows.valid.time[history.rows.valid.time <= history.station.time[-1]]
+    """Of the station's temperatures and of the hours that the models cover, but for those they are still adding."""
+    valid = np.concatenate([runs.rows.valid.time for runs in history.models.values()])
+    covered = valid[valid <= history.station.time[-1]]
     return fingerprint(history.station["observed"], covered.astype(np.int64))
 
 
@@ -100,7 +105,8 @@ def _score_blend(
         site=site, training=training.model_copy(update={"method": "blend"}), maximus=MaximusSettings()
     )
     batches = list(run_backtest(history.until(last), settings, from_stamp(first), TRAINING_SPAN.days))
-    return {"MAE": mae(np.vstack([b.temperature for b in batches]), np.vstack([b.observed for b in batches]))}
+    forecasts = np.vstack([batch.estimates[TEMPERATURE.name][0] for batch in batches])
+    return {"MAE": mae(forecasts, np.vstack([batch.inputs.outcomes(TEMPERATURE.outcome) for batch in batches]))}
 
 
 def _score_maximus(
@@ -109,7 +115,7 @@ def _score_maximus(
     first, last = hours[period]
     network = train_maximus(settings, history.until(first), reanalysis)
     history = history.until(last)
-    inputs = build_inputs(history, history.since(first).station.time)
-    inputs = inputs.take(inputs.complete)
-    forecasts, observed = forecast_maximus(network, inputs), outcomes(history, inputs)
+    inputs = build_inputs(history, history.since(first).station.time, WINDOW_HOURS)
+    inputs = inputs.take(inputs.reached[:, 0])
+    forecasts, observed = predict(network, [maximus_windows(settings, inputs)]), inputs.outcomes(TEMPERATURE.outcome)
     return {"MAE": mae(forecasts, observed), "MSE": mse(forecasts, observed)}

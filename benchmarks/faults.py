@@ -1,0 +1,93 @@
+"""Sensor faults put at random times into real stations' records, and what they cost over their first day.
+
+    python -m benchmarks.faults FOLDER [SITE ...]
+
+FOLDER is as for `benchmarks.accuracy`. The forecaster runs without a fine-tuned network. A fault's cost is the MAE at
+leads 1-12 of the day's 24 issues, less the same with the station silent for as long. A false frost message is a
+chance of 30 % or more, for a night that stayed above 1 °C, which was under 15 % with the station silent.
+"""
+
+import argparse
+import json
+import tempfile
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.measure import print_table
+from microcast.core.home import Home
+from microcast.core.series import ONE_HOUR
+from microcast.forecasting.features.inputs import build_inputs
+from microcast.forecasting.forecaster import forecast, learn
+from microcast.forecasting.history import load_history
+from microcast.scoring.metrics import mae
+from microcast.simulation.demo import import_site
+from microcast.simulation.faults import SENSOR_FAULTS, with_fault
+from microcast.store.arrays import EARLIEST
+from microcast.store.database import reading
+from microcast.store.readings import readings_span
+
+TRIALS = 16
+DAYS_BEFORE = 24
+
+
+def day_with(history, settings, fault, hours, first, seed):
+    """The temperatures at leads 1-12 of the 24 issues from the row `first` on, and their chances of frost."""
+    faulty, day = (
+        with_fault(history, fault, first, np.random.default_rng(seed), hours),
+        (history.first_hour + first) // 24,
+    )
+    batch = forecast(faulty, learn(faulty, {}, day, day + 1), {}, history.station.time[first : first + 24])
+    return batch.estimates["temperature"][0][:, :12], batch.tables(settings, "")["forecasts"]["frost_probability"]
+
+
+def trials(history, settings):
+    """For each trial, the fault, its cost, and whether it gave a false frost message."""
+    inputs = build_inputs(history, history.station.time, 12)
+    good = inputs.reached[:, 0] & ~np.isnan(history.station["observed"])
+    starts = np.flatnonzero(np.convolve(good, np.ones(37), "valid") == 37) + 1
+    random = np.random.default_rng(0)
+    for seed, start in enumerate(random.choice(starts[starts > starts[0] + 24 * 14], TRIALS)):
+        time = history.station.time[start]
+        part = history.since(time - 24 * DAYS_BEFORE * ONE_HOUR).until(time + 72 * ONE_HOUR)
+        first = int(np.searchsorted(part.station.time, time))
+        truth = build_inputs(part, part.station.time[first : first + 24], 24).outcomes("observed")
+        mild = np.fmin(np.fmin.reduce(truth, axis=1), np.nanmin(part.station["observed"][first - 15 : first + 24])) > 1
+        silent = {hours: day_with(part, settings, "silent", hours, first, seed) for hours in (1, 24)}
+        for fault, (hours, _) in list(SENSOR_FAULTS.items())[1:]:
+            (values, frost), (usual, usual_frost) = day_with(part, settings, fault, hours, first, seed), silent[hours]
+            false_message = (mild & (frost >= 0.3) & (usual_frost < 0.15)).any()
+            yield fault, mae(values, truth[:, :12]) - mae(usual, truth[:, :12]), false_message
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("sites", nargs="*")
+    options, rows = parser.parse_args(), []
+    for site in options.sites or sorted(path.parent.name for path in options.folder.glob("*/site.json")):
+        with tempfile.TemporaryDirectory() as folder:
+            home = Home.at(Path(folder))
+            settings = import_site(home, options.folder / site)
+            with reading(home) as db:
+                last = readings_span(db)[1]
+                flagged, readings = db.execute(
+                    "SELECT count_if(flags & 3 > 0), count(temperature) FROM readings"
+                ).fetchone()
+            history = load_history(home, settings, EARLIEST, last)
+        judgeable = build_inputs(history, history.station.time, 12).reached[:, 0] & ~np.isnan(
+            history.station["observed"]
+        )
+        share = (~np.isnan(history.station["fault"])).sum() / judgeable.sum() + flagged / readings
+        costs, messages = defaultdict(list), 0
+        for fault, cost, false_message in trials(history, settings):
+            costs[fault].append(cost)
+            messages += false_message
+        name = json.loads((options.folder / site / "site.json").read_bytes())["name"]
+        rows.append([name, *(f"{np.mean(each):+.2f}" for each in costs.values()), messages, f"{share:.2%}"])
+    print_table(["Site", *list(SENSOR_FAULTS)[1:], "False frost messages", "Clean hours flagged"], rows)
+
+
+if __name__ == "__main__":
+    main()

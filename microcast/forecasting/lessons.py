@@ -1,0 +1,127 @@
+"""What is learned once a day, and the sums over past days from which it is learned.
+
+Days are counted from 1970 in UTC. Row d of every table rests only on outcomes that were settled by the midnight with
+which day d begins. Each sum ends after a fixed number of days, so loading more history changes no forecast.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from microcast.core.series import Floats, Integers, Mask
+from microcast.core.variables import WINDOW_HOURS
+
+SETTLING_HOURS = 2
+"""An `observed` temperature may rest on a later reading, so it counts as known only this long after its hour."""
+
+TEACHING_STRIDE = 3
+"""One issue in this many is learned from. Neighbouring issues make nearly the same errors."""
+
+
+class Memory(NamedTuple):
+    half_life: float
+    days: int
+
+
+def settling_day(hours: Integers) -> Integers:
+    """The day at whose end an hour's outcome is known. It holds the hours from 23:00 of the day before to 22:00."""
+    return (hours + SETTLING_HOURS - 1) // 24
+
+
+def place_in_day(hours: Integers) -> Integers:
+    """From 0 to 23, within the hour's `settling_day`."""
+    return (hours + SETTLING_HOURS - 1) % 24
+
+
+def is_teaching_hour(hours: Integers) -> Mask:
+    """The issues that are learned from. They shift by an hour each day, to meet every time of day."""
+    return np.asarray((hours + hours // 24) % TEACHING_STRIDE == 0)
+
+
+def teaching_hours(first_day: int, last_day: int) -> Integers:
+    """From the start of `first_day` to the start of `last_day`."""
+    hours = np.arange(24 * first_day, 24 * last_day)
+    return hours[is_teaching_hour(hours)]
+
+
+@dataclass(frozen=True)
+class Lessons:
+    """Named tables with a row for each day from `first_day` to `last_day`."""
+
+    first_day: int
+    last_day: int
+    tables: dict[str, Floats] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return self.last_day - self.first_day + 1
+
+    def on(self, name: str, days: Integers, *columns: Integers) -> Floats:
+        return np.asarray(self.tables[name][np.maximum(days - self.first_day, 0), *columns])
+
+    def since(self, day: int) -> "Lessons":
+        skipped = max(day - self.first_day, 0)
+        tables = {name: table[skipped:] for name, table in self.tables.items()}
+        return Lessons(self.first_day + skipped, self.last_day, tables)
+
+
+def sum_of_days_before(daily: Floats, memory: Memory, first: int = 0) -> Floats:
+    """For each day d from `first` on, Σ daily[d - 1 - age] · 0.5 ** (age / half_life), for ages below `memory.days`."""
+    age = np.arange(first, len(daily))[:, None] - np.arange(len(daily)) - 1
+    weights = np.where((age >= 0) & (age < memory.days), 0.5 ** (np.abs(age) / memory.half_life), 0)
+    return np.asarray(np.tensordot(weights.astype(np.result_type(daily, np.float32)), daily, 1))
+
+
+@dataclass(frozen=True)
+class Cases:
+    """Forecast values sorted into groups, each of which is learned apart. The arrays are (issues, columns)."""
+
+    issue_day: Integers
+    outcome_day: Integers
+    group: Integers
+    per_day: Floats
+    """For each group, how many cases a day of teaching issues brings. Sums are divided by it, and so count days."""
+
+    @classmethod
+    def by_lead(cls, origins: Integers, leads: Integers, stitched: Mask, last_leads: Sequence[int]) -> Self:
+        """Groups end at `last_leads`. There is a case for every lead of every issue.
+
+        A stitched series is as fresh on day two as in the first hours, so beyond those it forms groups of its own and
+        teaches a live forecast nothing.
+        """
+        group = np.searchsorted(last_leads, leads) + len(last_leads) * (stitched & (leads > WINDOW_HOURS))
+        per_day = np.tile(np.diff(last_leads, prepend=0), 2) * 24 / TEACHING_STRIDE
+        return cls(origins[:, None] // 24, settling_day(origins[:, None] + leads), group, per_day)
+
+    def lookup(self, lessons: Lessons, name: str) -> Floats:
+        """Each case's entry in a table of (days, groups, ...)."""
+        return lessons.on(name, self.issue_day, self.group)
+
+    def products(self, lessons: Lessons, columns: Floats, weights: Floats, memory: Memory) -> Iterator[Floats]:
+        """For each group, (days, n, n) of Σ weight · column_i · column_j over the cases of the days before.
+
+        `columns` is (issues, columns, n). A case whose weight is NaN is left out.
+        """
+        earlier = self._days_before(lessons)
+        for group, per_day in enumerate(self.per_day):
+            chosen = (self.group == group) & ~np.isnan(weights) & (self.outcome_day < lessons.last_day)
+            days = self.outcome_day[chosen] - lessons.first_day + earlier
+            rows = columns[chosen] * np.sqrt(weights[chosen] / per_day, dtype=np.float32)[:, None]
+            daily = np.zeros((earlier + len(lessons), rows.shape[1], rows.shape[1]), np.float32)
+            for day in np.unique(days):
+                part = rows[days == day]
+                daily[day] = part.T @ part
+            yield sum_of_days_before(daily, memory, earlier) if len(days) else daily[earlier:]
+
+    def histogram(self, lessons: Lessons, values: Floats, edges: Floats, memory: Memory) -> Floats:
+        """(days, groups, edges + 1) of how many days' worth of earlier cases fell up to each edge, and beyond all."""
+        earlier, chosen = self._days_before(lessons), ~np.isnan(values) & (self.outcome_day < lessons.last_day)
+        shape = earlier + len(lessons), len(self.per_day), len(edges) + 1
+        days = self.outcome_day[chosen] - lessons.first_day + earlier
+        cells = np.ravel_multi_index((days, self.group[chosen], np.searchsorted(edges, values[chosen])), shape)
+        counts = np.bincount(cells, minlength=np.prod(shape)).reshape(shape)
+        return sum_of_days_before(counts / self.per_day[:, None], memory, earlier)
+
+    def _days_before(self, lessons: Lessons) -> int:
+        return max(lessons.first_day - int(self.issue_day.min()), 0)

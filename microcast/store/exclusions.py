@@ -1,0 +1,37 @@
+"""Spans of readings that the owner has excluded. The readings are flagged, never deleted."""
+
+from microcast.core.times import Span, from_stored, to_stored
+from microcast.store.arrays import fetch_columns
+from microcast.store.database import Connection
+from microcast.store.revisions import Revision, stretches
+
+
+def load_exclusions(db: Connection) -> list[Span]:
+    """In order of time. No two overlap."""
+    rows = db.execute("SELECT since, until FROM exclusions ORDER BY since").fetchall()
+    return [Span(from_stored(since), from_stored(until)) for since, until in rows]
+
+
+def set_excluded(db: Connection, span: Span, *, excluded: bool) -> int:
+    """Exclude the span, or take back whatever is excluded within it. Gives the number of readings that it changes."""
+    before = load_exclusions(db)
+    outside = [Span(each.start, min(each.end, span.start)) for each in before]
+    outside += [Span(max(each.start, span.end), each.end) for each in before]
+    after: list[Span] = []
+    for each in sorted(each for each in (*outside, *[span] * excluded) if each.start < each.end):
+        touches = bool(after) and after[-1].end == each.start
+        after.append(Span(after.pop().start, each.end) if touches else each)
+    times = fetch_columns(
+        db,
+        """
+        SELECT time FROM readings WHERE time >= ? AND time < ?
+            AND EXISTS (FROM exclusions WHERE time >= since AND time < until) != ? ORDER BY time
+        """,
+        [*span, excluded],
+    )["time"]
+    db.execute("DELETE FROM exclusions")
+    for each in after:
+        db.execute("INSERT INTO exclusions VALUES (?, ?)", [*map(to_stored, each)])
+    for rows in stretches(times):
+        Revision(db, times[rows]).save()
+    return len(times)
