@@ -18,7 +18,7 @@ app = command_app()
 def train() -> None:
     """Fit the forecaster now. The daemon does this by itself as data grows.
 
-    A new network serves only if it is no worse than the old one over the last week, which neither has seen.
+    A new network serves unless it is clearly worse than the old one over the last week, which neither has seen.
     """
     home = Home.locate()
     settings = load_settings(home)

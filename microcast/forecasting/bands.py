@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from microcast.core.forecast import COVERAGE
-from microcast.core.series import Floats
+from microcast.core.series import Floats, Integers
+from microcast.core.variables import WINDOW_HOURS
 from microcast.forecasting.lessons import Cases, Lessons, Memory
 
 LAST_LEADS = (1, 3, 6, 12, 18, 24, 36, 48)
@@ -37,6 +38,14 @@ class Band(NamedTuple):
     @property
     def half_width(self) -> Floats:
         return (self.below + self.above) / 2
+
+
+def from_quantiles(value: Floats, quantiles: Floats, silent_hours: Integers) -> Band:
+    """After hours of silence, each of the first leads is as unsure as one that much further on."""
+    leads = np.arange(value.shape[1])
+    further = np.maximum(leads, np.minimum(leads + silent_hours[:, None], WINDOW_HOURS - 1))
+    widths = quantiles[..., 0] - quantiles[..., 1], quantiles[..., 2] - quantiles[..., 0]
+    return Band(value, *(np.maximum(each, np.take_along_axis(each, further, axis=1)) for each in widths))
 
 
 class Calibration(NamedTuple):

@@ -106,7 +106,7 @@ def _blend(
     value = within_bounds(features.variable, features.consensus + blend.combine(weights, corrections))
     if features.variable != TEMPERATURE:
         value[~features.informed] = np.nan
-    return Band(value, quantiles[..., 0] - quantiles[..., 1], quantiles[..., 2] - quantiles[..., 0]), weights
+    return bands.from_quantiles(value, quantiles, features.inputs.silent_hours), weights
 
 
 def _dew_point(temperature: Band, humidity: Band) -> Band:

@@ -26,6 +26,9 @@ from microcast.scoring.metrics import mae
 USUAL_ISSUES = 3000
 """Training reads every teaching issue, and others until there are this many."""
 
+_TOLERANCE = 1.03
+"""One week cannot tell a smaller difference from luck, and the new network has learned from more."""
+
 _ISSUES_AT_ONCE = 512
 _LEAST_CELLS = 1000
 
@@ -42,7 +45,7 @@ class Trial:
     @property
     def adopted(self) -> bool:
         """Also when nothing served before, which makes `serving_error` NaN."""
-        return not self.candidate_error > self.serving_error and not np.isnan(self.candidate_error)
+        return not self.candidate_error > _TOLERANCE * self.serving_error and not np.isnan(self.candidate_error)
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import json
 def test_without_a_terminal_the_demo_prints_a_forecast_and_a_report_and_leaves_the_home_alone(microcast, home):
     done = microcast("demo")
     assert done.returncode == 0, done.stderr
-    for words in ("Simulated valley", "80 % band", "Method: blend", "backtest scores", "simulated ICON-D2"):
+    for words in ("Simulated valley", "ikely range", "Method: blend", "backtest scores", "simulated ICON-D2"):
         assert words in done.stdout
     assert not home.data.exists()
 

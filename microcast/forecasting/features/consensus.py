@@ -26,6 +26,9 @@ UNPROVEN = 1.15
 OUTLIER = 6.0
 """A value this far from the reference's has half its weight, and one twice as far has almost none."""
 
+HEEDED_FROM = 0.15
+"""Below this part of the largest share, a model's departures fade too, or the regressions would fit its noise."""
+
 
 def learn_consensus(lessons: Lessons, variable: Variable, errors: Floats) -> None:
     """`errors` is (days, 24, models), of the station minus each model's newest run."""
@@ -89,4 +92,5 @@ def build_consensus(inputs: Inputs, variable: Variable, lessons: Lessons) -> Con
     total = weights.sum(axis=0)
     shares = weights / np.where(total > 0, total, 1)
     value = np.where(total > 0, (shares * filled(values)).sum(axis=0), np.float32(np.nan))
-    return Consensus(inputs, variable, shares, value, filled(values - value).clip(-OUTLIER, OUTLIER))
+    heeded = np.minimum(shares / np.maximum(HEEDED_FROM * shares.max(axis=0), 1e-9), 1)
+    return Consensus(inputs, variable, shares, value, heeded * filled(values - value).clip(-OUTLIER, OUTLIER))
