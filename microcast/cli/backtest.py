@@ -14,6 +14,7 @@ from microcast.core.errors import MicrocastError
 from microcast.core.home import Home
 from microcast.core.times import HOUR, Span, midnight, utc_now
 from microcast.core.variables import HORIZON, WINDOW_HOURS
+from microcast.store.places import follow_site
 
 app = command_app()
 
@@ -39,6 +40,7 @@ def backtest(
     """
     home = Home.locate()
     settings = load_settings(home)
+    follow_site(home, settings.site)
     for option, path in (("--output", output), ("--nights", nights)):
         if path and (path.is_dir() or not path.parent.is_dir()):
             cause = f"{path} is a folder." if path.is_dir() else f"There is no folder {path.parent}."

@@ -10,6 +10,7 @@ from microcast.core.text import percent
 from microcast.core.times import utc_now
 from microcast.core.variables import TEMPERATURE
 from microcast.presentation.formatting import Units
+from microcast.store.places import follow_site
 
 app = command_app()
 
@@ -22,6 +23,7 @@ def train() -> None:
     """
     home = Home.locate()
     settings = load_settings(home)
+    follow_site(home, settings.site)
     with Console(stderr=True).status("Training"):
         from microcast.forecasting import retraining
 

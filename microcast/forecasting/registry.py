@@ -55,12 +55,18 @@ class Registry(BaseModel, frozen=True):
 
 def basis(settings: Settings, member: str) -> str:
     own = settings.maximus.model_dump(exclude={"enabled"}) if member == "maximus" else {}
-    return json.dumps([settings.forecast.model, str(settings.training.history_from), own])
+    return json.dumps([_model_at_place(settings), str(settings.training.history_from), own])
 
 
 def recipe(settings: Settings) -> str:
     maximus = basis(settings, "maximus") if settings.uses_maximus else ""
-    return f"{settings.forecast.model} {settings.training.model_dump_json(exclude={'method'})} {maximus}"
+    return f"{_model_at_place(settings)} {settings.training.model_dump_json(exclude={'method'})} {maximus}"
+
+
+def _model_at_place(settings: Settings) -> str:
+    """A network learns the errors of one model at one place."""
+    site = settings.site
+    return f"{settings.forecast.model} at {site.latitude}, {site.longitude}, {site.elevation} m"
 
 
 def read_registry(home: Home) -> Registry:

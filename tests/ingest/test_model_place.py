@@ -5,6 +5,7 @@ import pytest
 
 from microcast.core.series import ModelRows, Series
 from microcast.core.times import DAY, HOUR, Span, floor_hour, midnight, utc_now
+from microcast.forecasting import registry
 from microcast.ingest.backfill.models import RUNS
 from microcast.ingest.backfill.stage import work_through
 from microcast.ingest.files.forecasts import import_forecasts
@@ -73,6 +74,12 @@ def test_another_places_rows_and_scores_are_not_used_even_before_a_poll(
         is_scored = bool(last_scored_hour(db, "live", "icon_d2", utc_now() - DAY, utc_now()))
     assert (bool(query("FROM model_rows")), is_scored) == (kept, kept)
     assert query("SELECT count(*) FROM forecast_hours") == [(12,)]
+
+
+def test_networks_are_trained_again_for_another_place(configure):
+    high, low = configure(HIGH), configure(LOW)
+    assert registry.basis(high, "tuned") != registry.basis(low, "tuned")
+    assert registry.recipe(high) != registry.recipe(low)
 
 
 def test_rows_that_were_on_their_way_are_not_mixed_with_the_new_places(home, configure, meteo, fetch, query):

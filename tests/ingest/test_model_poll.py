@@ -121,7 +121,8 @@ def test_what_is_null_at_a_runs_first_hour_comes_from_the_run_before(home, poll,
     poll()
     hour = RUN + 3 * HOUR
     with reading(home) as db:
-        shown, runs = load_freshest_model(db, "icon_d2", hour, hour), Runs(load_model_rows(db, "icon_d2", hour, hour))
+        shown = load_freshest_model(db, "icon_d2", hour, hour, ["temperature_2m", "shortwave_radiation"])
+        runs = Runs(load_model_rows(db, "icon_d2", hour, hour))
     assert (shown["shortwave_radiation"][0], runs.column("shortwave_radiation")[1]) == (300, 300)
     assert shown["temperature_2m"][0] == pytest.approx(modelled(hour, hour))
 
