@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable, Sequence
 from enum import Enum
 
+from microcast.core.errors import MicrocastError
 from microcast.ingest.files.cells import split_number
 from microcast.ingest.files.dates import COUNTED_TIME, parse_clock, split_stamp
 from microcast.ingest.files.header import PLACES
-from microcast.ingest.files.options import UnusableFileError
 from microcast.ingest.files.vocabulary import QUANTITIES, tags, unknown_words
 
 Lines = Sequence[Sequence[str]]
@@ -22,7 +22,7 @@ class Fit(Enum):
     UNEVEN = "Names or values are missing, and nothing shows where. The values must vouch for each column."
 
 
-class MisalignedError(UnusableFileError):
+class MisalignedError(MicrocastError):
     def __init__(self, detail: str) -> None:
         super().__init__(
             f"Its header does not line up with its rows: {detail}.",
@@ -33,7 +33,12 @@ class MisalignedError(UnusableFileError):
 def line_up(header: Lines, sample: Lines) -> tuple[list[list[str]], Fit]:
     """The header's lines, equally long, with each name at the place of its values."""
     rows = _Rows(sample)
-    ragged = _is_ragged(header)
+    # A first line that has lost its margin ends where the next one does.
+    first, *rest = header
+    cut = rest and len(first) < len(rest[0]) and first[0] and "time" in _tags(rest[0][:2]) - tags(first[0])
+    margin = _end(rest[0]) - _end(first) if cut else 0
+    header = [[""] * margin + [*first], *rest]
+    ragged = _is_ragged(header) or margin > 0
     length = max(map(len, header))
     names: Lines = [[line[place] if place < len(line) else "" for line in header] for place in range(length)]
     fit, names = _placed(names, rows)

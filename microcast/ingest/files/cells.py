@@ -63,12 +63,16 @@ def parse_numbers(cells: pl.Series, variable: str, mark: str) -> pl.Series:
     return numbers.set(~numbers.is_finite().fill_null(True), None)
 
 
+def _upper(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).upper().strip(".")
+
+
 def _words(variable: str, texts: list[str]) -> dict[str, float]:
     if variable in ("wind_speed", "wind_gust"):
         return {text: 0.0 for text in texts if text.lower() == "calm"}
     if variable != "wind_direction":
         return {}
-    points = {text: re.sub("|".join(_POINTS), lambda word: _POINTS[word[0]], text.upper().strip(".")) for text in texts}
+    points = {text: re.sub("|".join(_POINTS), lambda word: _POINTS[word[0]], _upper(text)) for text in texts}
     # O is east where west is W (German, Dutch), and west where east is E (French, Spanish, Italian).
     letters = set("".join(point for point in points.values() if re.fullmatch("[NESWO]+", point)))
     meaning_of_o = "E" if "W" in letters else "W" if "E" in letters else "O"

@@ -78,6 +78,8 @@ class Candidates:
             variable = declared.variables[name] if name else meaning(column)
             if not variable or place in taken:
                 continue
+            if variable == "wind_speed" and "speed" not in column.tags and _has_compass_points(table, place):
+                variable = "wind_direction"
             if (unit := written_unit(table, place, variable)) and not conversion(variable, unit):
                 self.misfits[place] = variable, unit
             else:
@@ -139,6 +141,11 @@ class Candidates:
         ]
         step = to_metric(variable, unit, 10.0 ** -max(decimals, default=0)) - to_metric(variable, unit, 0.0)
         return to_metric(variable, unit, sample_numbers(self._table, place, variable)), step
+
+
+def _has_compass_points(table: Table, place: int) -> bool:
+    cells = table.cells(place)
+    return not any(map(split_number, cells)) and not np.isnan(sample_numbers(table, place, "wind_direction")).all()
 
 
 def same_sensor(column: Column, temperature: Column) -> bool:

@@ -28,21 +28,21 @@ _AS_IS = "If the file is right as it is, add --as-is."
 
 
 def crosscheck(db: Connection, parsed: Parsed, options: ImportOptions, model: str) -> None:
-    ours = _on_the_hour(parsed.readings)
+    ours = on_the_hour(parsed.readings)
     if len(ours) < FEWEST_HOURS or options.as_is:
         return
     start, end = from_stamp(ours.time[0]), from_stamp(ours.time[-1])
     rows = load_model_rows(db, model, start, end, variables=["temperature_2m"])
     theirs = on_hourly_grid(rows.valid, ours.time[0], len(ours))["temperature_2m"]
-    if "temperature" not in options.units or parsed.unit_is_written:
-        _check_unit(parsed, ours["temperature"], theirs)
+    if parsed.unit and ("temperature" not in options.units or parsed.unit_is_written):
+        check_unit(parsed.unit, ours["temperature"], theirs, written=parsed.unit_is_written)
     if options.zone is None or parsed.zone is None:
-        _check_zone(parsed.zone, ours, theirs)
+        check_zone(parsed.zone, ours, theirs)
     stored = on_hourly_grid(load_hourly(db, start, end), ours.time[0], len(ours))["observed"]
     _check_same_thermometer(ours["temperature"], stored)
 
 
-def _on_the_hour(readings: Series) -> Series:
+def on_the_hour(readings: Series) -> Series:
     """The temperature at each whole hour from the first reading to the last."""
     lowest, highest = POSSIBLE["temperature"]
     temperature = readings["temperature"]
@@ -69,21 +69,21 @@ def _typical_gap(ours: Floats, theirs: Floats) -> float:
     return percentile(gaps, 50) if np.count_nonzero(~np.isnan(gaps)) >= FEWEST_HOURS else np.nan
 
 
-def _check_unit(parsed: Parsed, ours: Floats, model: Floats) -> None:
-    if parsed.unit is None or not (gap := _typical_gap(ours, model)) > _FAR_FROM_MODEL:
+def check_unit(unit: str, ours: Floats, model: Floats, *, written: bool) -> None:
+    if not (gap := _typical_gap(ours, model)) > _FAR_FROM_MODEL:
         return
-    scale, offset = from_metric_factors("temperature", parsed.unit)
-    other = "°C" if is_fahrenheit(parsed.unit) else "°F"
+    scale, offset = from_metric_factors("temperature", unit)
+    other = "°C" if is_fahrenheit(unit) else "°F"
     if not _typical_gap(to_metric("temperature", other, ours * scale + offset), model) < gap / 2:
         return
-    cause = f"Read as {parsed.unit}, its temperatures lie {gap:.0f} °C from the weather model's. As {other} they fit."
-    if parsed.unit_is_written:
+    cause = f"Read as {unit}, its temperatures lie {gap:.0f} °C from the weather model's. As {other} they fit."
+    if written:
         raise MicrocastError(cause, f"Correct the unit in the file. {_AS_IS}")
     senses = ("fits the weather model", "only if you are sure")
     raise which_unit(cause, *senses[:: 1 if other == "°C" else -1])
 
 
-def _check_zone(zone: tzinfo | None, ours: Series, model: Floats) -> None:
+def check_zone(zone: tzinfo | None, ours: Series, model: Floats) -> None:
     """`zone` is None where each row has its own offset from UTC."""
     both = np.flatnonzero(~np.isnan(ours["temperature"] + model))
     if not len(both):

@@ -13,6 +13,7 @@ from microcast.ingest.files.declaration import Format, has, headed, headerless, 
 from microcast.ingest.files.header import Column
 from microcast.ingest.files.layout import MOST_COLUMNS
 from microcast.ingest.files.options import UnusableFileError
+from microcast.ingest.files.pywws import PYWWS
 from microcast.ingest.files.table import Table
 from microcast.ingest.files.vocabulary import plain
 from microcast.ingest.files.weewx import COLUMNS, UNIT_SYSTEMS
@@ -278,7 +279,8 @@ TEMPEST = Format(
 
 # The CSV export of weathercloud.net, with long names in the owner's language or with short ones.
 def _names_its_zone(table: Table) -> bool:
-    return any(re.fullmatch(r"[\w ]+ \((\w+/[\w/-]+|UTC)\)", column.text) for column in table.columns)
+    times = (column.text for column in table.columns if "time" in column.tags)
+    return any(re.fullmatch(r"[\w ]+ \((\w+/[\w/-]+|UTC)\)", name) for name in times)
 
 
 WEATHERCLOUD = Format("Weathercloud", lambda table: _names_its_zone(table) and len(table.columns) > 8, daily_rain=True)
@@ -307,47 +309,6 @@ WEEWX_CSV = Format("WeeWX CSV", has("date time", "us units"), variables={"pressu
 # An airport's precipitation is the total since its last routine report, which its special reports would count twice.
 WUNDERGROUND = Format(
     "Weather Underground", has("date utc", "conditions"), variables={"precipitation in": None, "precipitationmm": None}
-)
-
-# The files in the folders `raw`, `calib` and `hourly` of pywws. They have no header, and are metric and in UTC.
-_PYWWS_AIR = ("Indoor Humidity", "Indoor Temperature", "Outdoor Humidity", "Outdoor Temperature", "Absolute Pressure")
-_PYWWS_WIND = ("Wind", "Gust", "Direction")
-_UTC_STAMP, _WHOLE, _TENTHS = r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d", r"\d{0,3}", r"(-?\d\d?(\.\d+)?)?"
-_HPA, _ANY = r"([5-9]\d|10\d)\d(\.\d+)?", r"[-\d.e]*"
-
-
-def _pywws(patterns: Sequence[str], *header: str) -> Format:
-    """The three differ in where the pressures stand. The direction counts sixteenths of a circle."""
-    return Format(
-        "pywws",
-        lambda table: (
-            len(table.columns) in (len(header) + 1, len(header) + 3)
-            and headerless(table, _UTC_STAMP, *patterns, columns=len(header))
-        ),
-        variables={"rain": "rain"},
-        units=STATION_VARIABLES,
-        scales={"wind_direction": 22.5},
-        zone=UTC,
-        prepare=headed("Time", *header),
-    )
-
-
-_PYWWS_START = (_WHOLE, _TENTHS, _WHOLE, _TENTHS, _HPA)
-PYWWS_RAW = _pywws(
-    (_WHOLE, *_PYWWS_START, _TENTHS, _TENTHS, _WHOLE, _ANY, _WHOLE),
-    "Delay",
-    *_PYWWS_AIR,
-    *_PYWWS_WIND,
-    "Total Rain",
-    "",
-)
-PYWWS_CALIBRATED = _pywws(
-    (_WHOLE, *_PYWWS_START, _HPA, _TENTHS, _TENTHS, _TENTHS, _ANY, _WHOLE),
-    *("Delay", *_PYWWS_AIR, "Relative Pressure", *_PYWWS_WIND, "Total Rain", ""),
-)
-PYWWS_HOURLY = _pywws(
-    (*_PYWWS_START, _HPA, _ANY, _TENTHS, _TENTHS, _TENTHS),
-    *(*_PYWWS_AIR, "Relative Pressure", "Pressure Trend", *_PYWWS_WIND, "Rain"),
 )
 
 # The monthly logs of Weather Display, whose metric wind is in knots. `rainlastmin` misses rain if a row is missing.
@@ -417,9 +378,7 @@ FORMATS = (
     KMA,
     METEOBRIDGE,
     NETATMO,
-    PYWWS_CALIBRATED,
-    PYWWS_HOURLY,
-    PYWWS_RAW,
+    *PYWWS,
     TEMPEST,
     WEATHER_DISPLAY,
     WEATHER_DISPLAY_EXTRA,

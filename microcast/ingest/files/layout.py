@@ -110,8 +110,16 @@ def _is_title(row: Sequence[str], names: Sequence[str]) -> bool:
         return len(row) != len(names) or tags(row[0]) != {"time"}
     if tags(row[0]) == {"time"} and any(map(tags, row[1:])) and not any(map(split_stamp, row)):
         return False
+    if _reads_as_header(row, names):
+        return False
     has_values = known_names(row) < 3 and any(split_number(cell) or split_stamp(cell) for cell in row)
     return has_values or len(row) != len(names) or not any(row[2:])
+
+
+def _reads_as_header(row: Sequence[str], names: Sequence[str]) -> bool:
+    """An editor may have taken the blanks from the beginning of a file. Its "In" over "Temp" still holds."""
+    known = sum(bool(tags(cell)) for cell in row)
+    return known >= max(2, 0.6 * _filled(row), _filled(names) / 2) and not any("time" in tags(cell) for cell in row)
 
 
 def _in_columns(line: str, row: str, *, main: bool) -> list[str]:
@@ -119,6 +127,8 @@ def _in_columns(line: str, row: str, *, main: bool) -> list[str]:
     words, values = _split(line, " "), _split(row, " ")
     if not _has_words(words) or (len(words) == len(values) and (main or known_names(words) > 1)):
         return words
+    if not main and not line[:1].isspace() and _reads_as_header(words, values):
+        raise MisalignedError("its first line has lost its margin")
     if not main and not (line[:1].isspace() and (any(map(tags, words)) or re.search("[°%]", line))):
         return [line.strip()]
     one_stamp = len(words) == len(values) - 1 and ["time" in tags(name) for name in words[:2]] == [True, False]

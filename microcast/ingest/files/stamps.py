@@ -60,6 +60,9 @@ def find_time_columns(table: Table) -> TimeColumns:
         return text(with_offset[0])
     if epochs := [column for column in counted(3e8, 5e12) if column not in dates or column not in timed]:
         return TimeColumns("epoch", epochs[:1])
+    serials = [TimeColumns("serial", [column], text(column).zone) for column in counted(29_000, 80_000)]
+    if timed and not any(text(column).zone for column in timed) and (zoned := [each for each in serials if each.zone]):
+        return zoned[0]
     if timed:
         return text(min(timed, key=lambda column: text(column).zone is None))
     if dates:
@@ -68,8 +71,8 @@ def find_time_columns(table: Table) -> TimeColumns:
         return text(dates[0], *clocks[:1])
     if {"year", "month", "day", "hour"} <= parts.keys():
         return TimeColumns("parts", [parts[part] for part in TIME_PARTS if part in parts])
-    if serials := counted(29_000, 80_000):
-        return TimeColumns("serial", serials[:1], text(serials[0]).zone)
+    if serials:
+        return min(serials, key=lambda each: each.zone is None)
     raise UnusableFileError("It has no column with dates.", "Give each row a date and time such as 2026-01-31 06:00.")
 
 

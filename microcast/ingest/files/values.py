@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 import numpy as np
 
 from microcast.config import Settings
+from microcast.core.errors import MicrocastError
 from microcast.core.series import Floats
 from microcast.core.units import conversion, to_metric
 from microcast.ingest.files.agreement import confirming_dew_point, fits_name, is_dead, suits_elevation
@@ -19,7 +20,7 @@ from microcast.ingest.files.column_units import (
 )
 from microcast.ingest.files.columns import Candidates, beside, same_sensor, sample_numbers
 from microcast.ingest.files.declaration import Format
-from microcast.ingest.files.options import ImportOptions, UnusableFileError
+from microcast.ingest.files.options import ImportOptions
 from microcast.ingest.files.plausibility import daily_summaries, is_running_total, percentile
 from microcast.ingest.files.table import Table
 from microcast.ingest.files.temperature import Thermometers
@@ -141,7 +142,7 @@ class Values:
             reason = f"its values, such as {typical:.6g}, do not fit its name and unit"
             if variable == "temperature":
                 cause = f'"{self._table.columns[place]}" cannot be the temperature: {reason}.'
-                raise UnusableFileError(cause, "Check its unit, and that each name stands over its own column.")
+                raise MicrocastError(cause, "Check its unit, and that each name stands over its own column.")
             self._leave_out(place, reason, None if is_dead(metric) else variable)
         elif variable == "pressure" and not forced and not suits_elevation(metric, self._site.elevation):
             reason = f"{percentile(metric, 50):.0f} hPa does not suit an elevation of {self._site.elevation:.0f} m"

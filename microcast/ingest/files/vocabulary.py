@@ -17,7 +17,7 @@ QUANTITIES = {
     "humidity": r"\bhum(?!idex)|humidit|\bumid|feucht|vocht|fukt|fugt|wilgot|vlhk|vla[gz]|kosteus|paratart|влажн|습도"
     r"|湿度|濕度|\b(rh|hr|rf|ur|relh|rhum|outhum)\b",
     "pressure": r"press|presion|druck|druk|\bbaro|\bbar\b|tryck|trykk?\b|cisnien|\btlak|paine|legnyom|давлен|기압|気圧"
-    r"|气压|\b(slp|qfe|qnh|qff)\b",
+    r"|气压|\b(slp|qfe|qnh|qff)\b|^p$|^bp\b",
     "wind": r"wind(?!ow)|\bwspd|\bvento?\b|viento|\bvind|wiatr|\bv[ei]tr|\bveter|tuul|ветер|ветра|풍속|風速|风速|^ws\b",
     "speed": r"speed|geschw|vitesse|veloci|snelheid",
     "gust": r"gust|\bboe|\bbo(en)?\b|windbo|rafal|rafag|racha|raffic|rajad|stoot|stoten|vlaag|poryw|naraz|sunki|vindby"

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from benchmarks.import_checks import FAULTS, is_doubted, load_site
 from microcast.core.errors import MicrocastError
 from microcast.core.series import ModelRows, Series
 from microcast.store.database import writing
@@ -86,6 +87,13 @@ def test_local_times_that_claim_to_be_utc_are_refused(take, with_model):
 
 def test_a_spot_that_lags_by_an_hour_is_honest(take, with_model):
     assert "240 new" in take(log(with_model("2024-07-10", 20) + 3 * 3600, GARDEN + 20))
+
+
+@pytest.mark.parametrize("site", ["budva", "munich", "new_york", "strasbourg", "trento"])
+def test_real_stations_pass_and_would_not_with_a_wrong_zone_or_unit(shared, site):
+    zone, readings, model = load_site(shared / "sites" / site)
+    doubts = {name: is_doubted(fault(readings), model, zone) for name, fault in FAULTS.items()}
+    assert (doubts["None"], doubts["6 h late"], doubts["°F as °C"]) == (False, True, True)
 
 
 def test_another_thermometer_for_the_same_hours_is_refused(take, stored):

@@ -155,6 +155,17 @@ def test_headers_that_are_refused(parse, text, cause):
         parse(text)
 
 
+def test_a_first_line_without_its_margin_still_qualifies(parse):
+    winter, indoors = TEXTS["davis-winter-unit.txt"], TEXTS["davis-indoor-only.txt"]
+    assert outcome(parse, winter.lstrip()) == outcome(parse, winter) is not None
+    assert outcome(parse, indoors.lstrip()) is outcome(parse, REPORT.lstrip()) is None
+
+
+def test_a_spreadsheet_does_not_spoil_pywws_or_a_time_in_utc(parse):
+    assert parse("15.01.2024 11:00;5,0;45;21;80;10;1.000,0;5;10;4;300,3;0;").readings["wind_direction"] == [90]
+    assert_noon(parse("Time,Temp (°C),RH,DateUTC\n2024-01-15 06:00,10,80,45306.458333").readings, AIR)
+
+
 def test_a_header_that_is_repeated_does_no_harm(parse):
     assert len(parse("Time,Temp (°C)\n2024-01-15 12:00,10\nTime,Temp (°C)\n2024-01-15 13:00,11").readings) == 2
 
