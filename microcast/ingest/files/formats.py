@@ -1,4 +1,7 @@
-"""The known formats of station files. To add one, declare a `Format` here and list it in `FORMATS`."""
+"""The known formats of station files. To add one, declare a `Format` here and list it in `FORMATS`.
+
+New words for columns go in `vocabulary`.
+"""
 
 import re
 from collections.abc import Collection, Iterator, Sequence
