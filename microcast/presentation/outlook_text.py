@@ -123,6 +123,7 @@ def outlook_plot(outlook: Outlook, settings: Settings, height: int) -> Plot:
         lines,
         Band("likely range", ahead.times, trace("low", last)[1], trace("high", last)[1]),
         freezing=units.convert("temperature", 0),
+        twelve_hours=Clock.of(settings).twelve_hours,
         labels=labels,
     )
 

@@ -169,7 +169,7 @@ def _totals(record: TrackRecord, threshold: float, settings: Settings) -> str:
 
 
 def _calls(calls: FrostCalls) -> str:
-    alarms = count(calls.false_alarms, "false alarm")
+    alarms = count(calls.false_alarms, "false alarm") if calls.false_alarms else "no false alarm"
     if not calls.caught + calls.missed:
         return f"gave {alarms}"
     return f"caught {calls.caught:,} and missed {calls.missed:,}, with {alarms}"
