@@ -6,6 +6,7 @@ from contextlib import suppress
 from datetime import datetime
 from functools import partial
 from importlib import import_module
+from pathlib import Path
 from typing import Any, ClassVar, Literal
 
 from rich.table import Table
@@ -35,7 +36,7 @@ _POLL_SECONDS = 2
 
 
 class MicrocastApp(App[None]):
-    """`demo` says that no daemon is meant to run."""
+    """`demo` says that no daemon is meant to run, and `page` is the demo's page for a phone."""
 
     TITLE = "microcast"
     CSS_PATH = "app.tcss"
@@ -51,9 +52,12 @@ class MicrocastApp(App[None]):
         Binding("q", "quit", "Quit"),
     ]
 
-    def __init__(self, home: Home, now: Callable[[], datetime] = utc_now, *, demo: bool = False) -> None:
+    def __init__(
+        self, home: Home, now: Callable[[], datetime] = utc_now, *, demo: bool = False, page: Path | None = None
+    ) -> None:
         super().__init__()
         self.home, self.session = home, Session(now, demo, self.context)
+        self.session.page_hint = f"To see the page for a phone, open {page.as_uri()} in a browser." if page else ""
         self.panes: dict[str, Pane[Any]] = {"Now": NowPane(self.session)}
         self.pane: Pane[Any] = self.panes["Now"]
         self._tabs = OptionRow(_TITLES, "Now", numbered=True, id="tabs")
@@ -79,6 +83,8 @@ class MicrocastApp(App[None]):
         self.theme_changed_signal.subscribe(self, lambda _: self.call_after_refresh(self._recolour))
         self.pane.take_focus()
         self._load_all()
+        if self.session.page_hint:
+            self.notify("Keys 1 to 8 change the screen. Health (6) says where the page for a phone is.", timeout=8)
         self.set_interval(_POLL_SECONDS, self.check_for_changes)
 
     @work

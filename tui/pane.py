@@ -40,6 +40,8 @@ class Session:
     context: Callable[[], ViewContext | None]
     """This returns None while there is no valid config."""
     palette: Palette = TERMINAL
+    page_hint: str = ""
+    """Where the demo has put its page for a phone."""
 
 
 class Pane(Vertical, Generic[View], can_focus=True):

@@ -48,11 +48,9 @@ def run_backtest(
     refit_days: int,
     reanalysis: Series | None = None,
     last: datetime | None = None,
+    trains: bool = True,
 ) -> Iterator[Batch]:
     """From `start` to `last`, or to the end of `history`, a few issues at a time."""
-    # This loads torch, which a user's mistake need not wait for.
-    from microcast.forecasting.training import retrain
-
     networks: Networks = {}
     first_hour, end = (
         int(hour_numbers(to_stamp(time))) for time in (start, last or from_stamp(history.station.time[-1]))
@@ -60,7 +58,10 @@ def run_backtest(
     method = settings.training.method
     for refit in range(first_hour, end + 1, 24 * refit_days):
         hours = np.arange(max(refit, history.first_hour), min(refit + 24 * refit_days, end + 1))
-        if refit > history.first_hour:
+        if trains and refit > history.first_hour:
+            # This loads torch, which a user's mistake need not wait for.
+            from microcast.forecasting.training import retrain
+
             with suppress(NotEnoughDataError):
                 stamp = hour_stamp(refit)
                 known = history.since(stamp - np.timedelta64(TRAINING_SPAN)).until(stamp)
@@ -82,6 +83,7 @@ def backtest_home(
     refit_days: int,
     on_progress: Callable[[float], object] = lambda share: None,
     last: datetime | None = None,
+    trains: bool = True,
 ) -> Backtest:
     """Backtest the stored data, and keep the forecasts for the app and the report."""
     with reading(home) as db:
@@ -97,7 +99,7 @@ def backtest_home(
     if max(start, both.first) <= last:
         history = load_history(home, settings, start - TRAINING_SPAN, min(last + HORIZON * HOUR, both.last))
         reanalysis = load_reanalysis(home, settings, fetch=False) if settings.uses_maximus else None
-        for batch in run_backtest(history, settings, start, refit_days, reanalysis, last):
+        for batch in run_backtest(history, settings, start, refit_days, reanalysis, last, trains):
             tables.append(batch.tables(settings, "backtest"))
             scored.append(Scored.of(batch))
             issues += [from_stamp(time) for time in batch.inputs.issued_at[[0, -1]]]

@@ -41,7 +41,8 @@ def compile_today() -> None:
         templates().get_template(name)
 
 
-def render_today(context: ViewContext) -> str:
+def render_today(context: ViewContext, *, is_frozen: bool = False) -> str:
+    """A frozen page, as in the demo, neither ages nor refreshes itself."""
     settings, now, view = context.settings, context.now, load_now(context)
     forecast, readings = view.coming.forecast, view.coming.readings
     measured = np.flatnonzero(np.isfinite(readings["temperature"]))
@@ -59,6 +60,7 @@ def render_today(context: ViewContext) -> str:
         forecast=forecast and _forecast(forecast, settings, now),
         plot=replace(view.coming, readings=drawn).plot(HORIZON, "temperature"),
         credit=forecast_text.forecast_credit(forecast, settings) if forecast else settings.credit,
+        is_frozen=is_frozen,
         refresh_seconds=REFRESH_SECONDS,
         wording=score_text,
         unbroken=unbroken,

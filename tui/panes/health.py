@@ -64,7 +64,9 @@ class HealthPane(Pane[HealthView]):
     def _daemon(self, health: Health, context: ViewContext) -> RenderableType:
         palette, clock = self.palette, context.clock
         if self.session.demo:
-            return prose("The demo runs no daemon. `microcast init` sets up your own station.")
+            return prose(
+                f"The demo runs no daemon. `microcast init` sets up your own station.\n{self.session.page_hint}".strip()
+            )
         since = f" since {clock.moment(health.started_at)}" if health.started_at else ""
         stopped = Text("Stopped.", palette.warning)
         jobs = Table(box=None, pad_edge=False, show_header=bool(health.jobs))
@@ -85,6 +87,8 @@ class HealthPane(Pane[HealthView]):
     def _method(self, view: HealthView, context: ViewContext) -> RenderableType:
         model, forecast, settings = view.model, view.forecast, context.settings
         trained = prose("Still learning: the pretrained LSTM serves until there are three weeks of readings.")
+        if self.session.demo:
+            trained = prose("The demo skips fine-tuning, to start sooner. Your own station gets it after three weeks.")
         if model:
             trained = Text(
                 f"Version {model.version}, trained {ago(context.now - model.trained_at)} on "
@@ -95,10 +99,9 @@ class HealthPane(Pane[HealthView]):
         weights = {
             MEMBER_LABELS.get(name, name): (weight, percent(weight)) for name, weight in forecast.weights.items()
         }
-        companions = f", with help from {listed(map(settings.label_of, forecast.companions))}" * bool(
-            forecast.companions
-        )
-        models = Text(f"It corrects {settings.label_of(forecast.weather_model)}{companions}.")
+        others = listed(map(settings.label_of, forecast.companions))
+        helped = f", with help from {others}" if others else ""
+        models = Text(f"It corrects {settings.label_of(forecast.weather_model)}{helped}.")
         return Group(Text(f"Latest forecast: {forecast.method}."), models, self._bars(weights), trained)
 
     def _bars(self, rows: Mapping[str, tuple[float, str]]) -> Table:
