@@ -1,11 +1,17 @@
 import json
+import re
 
 
-def test_without_a_terminal_the_demo_prints_a_forecast_and_a_report_and_leaves_the_home_alone(microcast, home):
-    done = microcast("demo")
+def test_without_a_terminal_the_demo_prints_all_of_it_and_leaves_the_home_alone(microcast, home, tmp_path):
+    done = microcast("demo", "--page", tmp_path / "today.html")
     assert done.returncode == 0, done.stderr
-    for words in ("Simulated valley", "ikely range", "Method: blend", "backtest scores", "simulated ICON-D2"):
-        assert words in done.stdout
+    text, page = " ".join(done.stdout.split()), (tmp_path / "today.html").read_text(encoding="utf-8")
+    assert re.match(r"Tonight: low -\d\.\d °C .{,60} \d\d % chance below 0 °C", text)
+    assert re.search(r"[1-7] of 7 nights went below 0 °C", text)
+    for words in ("Simulated valley", "backtest scores", "simulated IFS", "Humidity, %", "Wind, m/s", "usually"):
+        assert words in text
+    assert "Simulated data" in page
+    assert "<script" not in page, "it would call the page out of date"
     assert not home.data.exists()
 
 
