@@ -42,11 +42,13 @@ class Run:
         return self._home(name, hourly_file(name), site=dict(zip(_PLACE, STATIONS[name], strict=True)))
 
     def site(self, name: str) -> tuple[Home, Settings]:
+        return self.site_at(SHARED / "sites" / name)
+
+    def site_at(self, folder: Path) -> tuple[Home, Settings]:
         """A home with readings and weather-model rows, in which Maximus learns from the station."""
-        folder = SHARED / "sites" / name
         site = json.loads((folder / "site.json").read_text(encoding="utf-8"))
         home, settings = self._home(
-            name,
+            folder.name,
             folder / "readings.csv.gz",
             site={key: site[key] for key in _PLACE},
             forecast={"model": site["model"]},

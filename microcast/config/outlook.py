@@ -50,12 +50,16 @@ class CnnLstmSettings(Section):
 class OutlookSettings(Section):
     """Tomorrow, 15 days, 12 months and the seasons."""
 
-    enabled: bool = Field(True, description="Let the daemon refresh the outlooks daily.")
+    enabled: bool = Field(True, description="Let the daemon fetch a 15-day forecast and refresh the outlooks.")
     reanalysis: bool = Field(True, description="Extend a short record with ERA5, corrected to the station.")
     neighbours: tuple[Path, ...] = Field(
         (), max_length=8, description="Files of nearby stations' readings, as further input for tomorrow."
     )
 
+    images: Path | None = Field(
+        None, examples=["/srv/skycam"], description="A folder of sky or satellite pictures, named by their times."
+    )
+    images_in_utc: bool = Field(False, description="The times in those names are UTC, and not local time.")
     growing_base_celsius: float = Field(
         10, ge=-5, le=20, description="The seasons count growing degree days above this. 10 °C is 50 °F."
     )

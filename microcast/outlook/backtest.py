@@ -11,10 +11,11 @@ from microcast.core.home import Home
 from microcast.core.series import Floats, Series, windows
 from microcast.core.times import DAY, midnight
 from microcast.outlook.cases import Cases
-from microcast.outlook.choice import MODELS, STATION, MethodChoice, adopt_where_better, blend, choose
+from microcast.outlook.choice import MODELS, STATION, MethodChoice, adopt_where_better, blend, choose_twice
 from microcast.outlook.day import LAST_HOUR, QUANTITIES, in_order
 from microcast.outlook.evidence import Evidence, load_stored, weigh_evidence
 from microcast.outlook.from_models import LEARNED_FROM
+from microcast.outlook.pictures import has_pictures, with_pictures
 from microcast.outlook.ranges import RULES
 from microcast.outlook.record import load_record, with_neighbours
 from microcast.scoring.metrics import mae, mean
@@ -32,7 +33,9 @@ class DayBacktest:
     def errors(self) -> dict[str, dict[str, float]]:
         """Method -> the MAE of each quantity."""
         scores = {name: mae(values, self.cases.targets, axis=0).tolist() for name, values in self.forecasts.items()}
-        return {name: dict(zip(QUANTITIES, values, strict=True)) for name, values in scores.items()}
+        return {
+            name: dict(zip(QUANTITIES, each, strict=True)) for name, each in scores.items() if np.isfinite(each).all()
+        }
 
     def coverage(self) -> float:
         """The share of temperatures that lay in the band."""
@@ -53,7 +56,7 @@ def backtest_day(home: Home, settings: Settings, start: date, now: datetime) -> 
     """
     record = load_record(home, settings, "day", now, year=start.year)
     record = with_neighbours(home, settings, record, only_current=False)
-    cases = record.cases(settings.outlook)
+    cases, pictures = with_pictures(home, settings, record.cases(settings.outlook), LAST_HOUR)
     past, later = cases.before(np.datetime64(start)), cases.since(np.datetime64(start))
     evidence = _evidence(home, settings, start, later) if len(later.scorable) else None
     if evidence and len(past) < RULES["day"].least:
@@ -64,11 +67,15 @@ def backtest_day(home: Home, settings: Settings, start: date, now: datetime) -> 
 
     from microcast.outlook.methods import methods_for
 
-    methods = methods_for("day", settings.outlook)
-    choice = choose(RULES["day"], methods, past)
+    methods = methods_for("day", settings.outlook, pictures)
+    choice, given_pictures = choose_twice(RULES["day"], methods, past)
     forecasts = {name: method(past, later) for name, method in methods.items()}
-    margins = np.array([choice.margins(dates) for dates in later.dates])
-    alone = DayBacktest(later, {"served": in_order(choice.blend(forecasts)), **forecasts}, margins)
+    served, margins = choice.blend(forecasts), np.array([choice.margins(dates) for dates in later.dates])
+    if given_pictures is not choice:
+        rows = has_pictures(later)
+        served[rows] = given_pictures.blend(forecasts)[rows]
+        margins[rows] = np.array([given_pictures.margins(dates) for dates in later.dates])[rows]
+    alone = DayBacktest(later, {"served": in_order(served), **forecasts}, margins)
     return _with_models(evidence, settings, alone, choice) if evidence else alone
 
 

@@ -12,13 +12,14 @@ from microcast.core.text import count, percent
 from microcast.core.weather_models import listed
 from microcast.outlook.calendar import SEASONS, season_of
 from microcast.outlook.cases import Cases, Method
+from microcast.outlook.pictures import WITH_PICTURES
 from microcast.outlook.ranges import Rules
 from microcast.outlook.stored import Range
 from microcast.scoring.bootstrap import Gain, gain_interval
 
 BAND = 0.8
 LEAST_VALIDATED = 30
-"""A method that covers only some days, as the weather model does, needs this many to be judged on."""
+"""A method that covers only some days, as that with pictures does, needs this many to be judged on."""
 
 MODELS, STATION = "weather models", "station alone"
 """The names of the corrected weather models and of the blend of the station's own methods, as candidates."""
@@ -82,12 +83,27 @@ class MethodChoice:
 
 def choose(rules: Rules, methods: Mapping[str, Method], cases: Cases) -> MethodChoice:
     """Train every method on the earlier cases and compare them on the later ones."""
-    past, validation = rules.split(cases)
-    forecasts = {name: method(past, validation) for name, method in methods.items()}
+    return choose_twice(rules, methods, cases)[1]
+
+
+def _choose_among(rules: Rules, validation: Cases, forecasts: Forecasts) -> MethodChoice:
+    """They are compared on the cases that all of them cover."""
     covered = {name: np.isfinite(values).all(axis=1) for name, values in forecasts.items()}
-    judged = [name for name in methods if covered[name].sum() >= min(LEAST_VALIDATED, len(validation))]
+    judged = [name for name in forecasts if covered[name].sum() >= min(LEAST_VALIDATED, len(validation))]
     rows = np.all([covered[name] for name in judged], axis=0)
     return compare(rules, validation.take(rows), {name: forecasts[name][rows] for name in judged}, _weights)
+
+
+def choose_twice(rules: Rules, methods: Mapping[str, Method], cases: Cases) -> tuple[MethodChoice, MethodChoice]:
+    """For a day without pictures and for a day with them. The two differ only if the pictures' network takes part."""
+    past, validation = rules.split(cases)
+    forecasts = {name: method(past, validation) for name, method in methods.items()}
+    plain = _choose_among(rules, validation, {name: each for name, each in forecasts.items() if name != WITH_PICTURES})
+    if WITH_PICTURES not in forecasts:
+        return plain, plain
+    full = _choose_among(rules, validation, forecasts)
+    # Pictures cover fewer days, and a choice among the others is better made on all.
+    return plain, full if WITH_PICTURES in full.weights or len(full.validation) == len(validation) else plain
 
 
 def compare(

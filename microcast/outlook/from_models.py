@@ -189,6 +189,9 @@ def _outlook(
         notes.append(f"The newest 15-day forecast is {(now - as_of + DAY).days} days old. Run `microcast status`.")
     if name == "weeks" and not has_normal:
         notes.append("Your normal is not known yet, so the later days fade to the average of the weeks around today.")
+    if station and name == "day":
+        # They tell what is wrong with a neighbour's file or the pictures, which the owner would else never learn.
+        notes += station.outlook.notes
     if uses_reanalysis:
         notes.append("The normal is from ERA5 reanalysis, corrected to your station.")
     return Outlook(

@@ -14,6 +14,7 @@ from microcast.outlook.calendar import Calendar
 from microcast.outlook.cases import Cases
 from microcast.outlook.choice import STATION, choose, describe_method, judge
 from microcast.outlook.extension import extend_if_short
+from microcast.outlook.pictures import WITH_PICTURES, Pictures, has_pictures, with_pictures
 from microcast.outlook.ranges import DAYS_SHOWN_BEFORE, RULES
 from microcast.outlook.record import Record, load_record, with_neighbours
 from microcast.outlook.stored import (
@@ -35,11 +36,22 @@ def station_outlook(home: Home, settings: Settings, name: Range, now: datetime) 
     record = live_record(home, settings, name, now)
     cases = record.cases(settings.outlook)
     record.require_enough(cases)
-    basis = (cases.fingerprint(), settings.outlook, record.notes, version("microcast-weather"))
+    pictures = None
+    if name == "day":
+        cases, pictures = with_pictures(home, settings, cases, record.hour)
+    if pictures:
+        record = replace(record, notes=(*record.notes, *pictures.notes))
+    basis = (
+        cases.fingerprint(),
+        pictures and hashlib.sha256(pictures.pixels.data).digest(),
+        settings.outlook,
+        record.notes,
+        version("microcast-weather"),
+    )
     fingerprint = hashlib.sha256(repr(basis).encode()).hexdigest()
     made = load_station_outlooks(home).get(name)
     if made is None or made.fingerprint != fingerprint:
-        made = _make(settings, record, cases, now, fingerprint)
+        made = _make(settings, record, cases, pictures, now, fingerprint)
         save_station_outlook(home, made)
     return made.outlook
 
@@ -56,12 +68,19 @@ def live_record(home: Home, settings: Settings, name: Range, now: datetime) -> R
     return with_neighbours(home, settings, record, only_current=True)
 
 
-def _make(settings: Settings, record: Record, cases: Cases, now: datetime, fingerprint: str) -> StationOutlook:
+def _make(
+    settings: Settings, record: Record, cases: Cases, pictures: Pictures | None, now: datetime, fingerprint: str
+) -> StationOutlook:
     from microcast.outlook.methods import methods_for
 
-    rules, methods = RULES[record.range], methods_for(record.range, settings.outlook)
-    choice = choose(rules, methods, cases)
+    rules, methods = RULES[record.range], methods_for(record.range, settings.outlook, pictures)
     past, latest = cases.scorable, cases.take(slice(-1, None))
+    if pictures and not has_pictures(latest).all():
+        del methods[WITH_PICTURES]
+        record = record.with_note("The pictures are left out, since none is recent.")
+    choice = choose(rules, methods, cases)
+    if WITH_PICTURES in methods and WITH_PICTURES not in choice.forecasts:
+        record = record.with_note("The pictures are not used: they are still too few, or did not help.")
     temperatures = choice.blend({name: methods[name](past, latest) for name in choice.weights})[0]
     if record.range == "day":
         temperatures = day.in_order(temperatures)

@@ -5,11 +5,12 @@ from functools import partial
 from microcast.config.outlook import OutlookSettings
 from microcast.outlook import day, weeks, year
 from microcast.outlook.cases import Method
-from microcast.outlook.networks import cnn_lstm, day_network, weeks_network
+from microcast.outlook.networks import cnn_lstm, day_network, picture_network, weeks_network
+from microcast.outlook.pictures import WITH_PICTURES, Pictures
 from microcast.outlook.stored import Range
 
 
-def methods_for(name: Range, settings: OutlookSettings) -> dict[str, Method]:
+def methods_for(name: Range, settings: OutlookSettings, pictures: Pictures | None = None) -> dict[str, Method]:
     candidates: dict[Range, dict[str, Method]] = {
         "day": {
             "climatology": day.climatology,
@@ -34,4 +35,6 @@ def methods_for(name: Range, settings: OutlookSettings) -> dict[str, Method]:
             "CNN-LSTM": partial(cnn_lstm, settings.year_cnn_lstm),
         },
     }
+    if pictures:
+        candidates["day"][WITH_PICTURES] = partial(picture_network, settings.day_cnn, pictures.pixels)
     return candidates[name]

@@ -1,9 +1,11 @@
 """The outlooks' networks, in the papers' shapes but narrower. Each is trained in the units of its data."""
 
 from collections.abc import Callable
+from itertools import pairwise
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from microcast.config.outlook import CnnLstmSettings, DayNetworkSettings, WeeksNetworkSettings
@@ -13,18 +15,24 @@ from microcast.learning.layers import Scaler, dense
 from microcast.outlook.calendar import yearly_waves
 from microcast.outlook.cases import Cases
 from microcast.outlook.day import context, level
+from microcast.outlook.pictures import LEAST_DAYS, has_pictures
 from microcast.outlook.weeks import DAYS_AHEAD, anomalies, climatology
 from microcast.outlook.year import recent_months
 from microcast.scoring.metrics import mean
 
 
 class Scaled(nn.Module):
-    """A network that works on z-scores, with the scalers of the examples that it learns from."""
+    """A network that works on z-scores, with the scalers of the examples that it learns from.
+
+    An input of whole numbers holds rows of a table, and passes as it is.
+    """
 
     def __init__(self, body: nn.Module, examples: Examples) -> None:
         super().__init__()
         self.body = body
-        self.inputs = nn.ModuleList(Scaler.of(values) for values in examples.inputs)
+        self.inputs = nn.ModuleList(
+            nn.Identity() if values.dtype.kind == "i" else Scaler.of(values) for values in examples.inputs
+        )
         self.targets = Scaler.of(examples.targets)
 
     def forward(self, *inputs: Tensor) -> Tensor:
@@ -147,31 +155,77 @@ class _Cnn(nn.Module):
 _READERS: dict[str, Callable[[int, int], _Mlp | _Lstm | _Cnn]] = {"MLP": _Mlp, "LSTM": _Lstm, "CNN": _Cnn}
 
 
-class _DayNetwork(nn.Module):
-    def __init__(self, kind: str, examples: Examples, units: int) -> None:
+class _PictureBranch(nn.Module):
+    """Seven convolutions of 2 by 2 with a stride of 2. Each of a case's pictures is a channel."""
+
+    def __init__(self, pixels: NDArray[np.uint8], steps: int) -> None:
         super().__init__()
-        recent, day_context = examples.inputs
+        # They stay bytes until a batch needs them, which takes a quarter of the memory.
+        self.pixels = torch.from_numpy(pixels)
+        self.centre, self.spread = float(pixels.mean()), max(float(pixels[:, ::8, ::8].std()), 1.0)
+        filters = (steps, 4, 8, 8, 8, 8, 16, 16)
+        self.convolutions = nn.ModuleList(nn.Conv2d(*pair, kernel_size=2, stride=2) for pair in pairwise(filters))
+        self.width = filters[-1]
+        for layer in self.modules():
+            if isinstance(layer, nn.Conv2d):
+                nn.init.kaiming_normal_(layer.weight)
+
+    def forward(self, rows: Tensor) -> Tensor:
+        summaries = []
+        # A few at a time and with the channels last, they run three times as fast.
+        for batch in torch.split(rows.long(), 16):
+            maps = self.pixels[batch].contiguous(memory_format=torch.channels_last).float()
+            maps = maps.sub_(self.centre).div_(self.spread)
+            for convolution in self.convolutions:
+                maps = nn.functional.leaky_relu_(convolution(maps), 0.1)
+            summaries.append(maps.flatten(1))
+        return torch.cat(summaries)
+
+
+class _DayNetwork(nn.Module):
+    def __init__(self, kind: str, examples: Examples, units: int, pixels: NDArray[np.uint8] | None) -> None:
+        super().__init__()
+        recent, day_context, *rows = examples.inputs
         self.reader = _READERS[kind](*recent.shape[1:])
-        widths = (self.reader.width + day_context.shape[1], units, units, examples.targets.shape[1])
-        self.dense = dense(widths, dropout=_DROPOUT)
+        self.pictures = None if pixels is None else _PictureBranch(pixels, rows[0].shape[1])
+        width = self.reader.width + day_context.shape[1] + (self.pictures.width if self.pictures else 0)
+        self.dense = dense((width, units, units, examples.targets.shape[1]), dropout=_DROPOUT)
         for layer in self.reader.modules():
             if isinstance(layer, nn.Linear):
                 nn.init.kaiming_normal_(layer.weight)
 
-    def forward(self, recent: Tensor, day_context: Tensor) -> Tensor:
+    def forward(self, recent: Tensor, day_context: Tensor, rows: Tensor | None = None) -> Tensor:
         if self.training:
             recent = recent + _NOISE * torch.randn_like(recent)
-        return torch.as_tensor(self.dense(torch.cat([self.reader(recent), day_context], dim=1)))
+        seen = [self.pictures(rows)] if self.pictures else []
+        return torch.as_tensor(self.dense(torch.cat([self.reader(recent), day_context, *seen], dim=1)))
 
 
-def day_network(kind: str, settings: DayNetworkSettings, past: Cases, cases: Cases, *, seed: int = 0) -> Floats:
+def picture_network(settings: DayNetworkSettings, pixels: NDArray[np.uint8], past: Cases, cases: Cases) -> Floats:
+    """The CNN with its branch for pictures, trained on the days that have one. It gives NaN for those that do not."""
+    pictured, forecasts = past.take(has_pictures(past)), np.full(cases.dates.shape, np.nan)
+    if len(pictured) >= LEAST_DAYS and (wanted := has_pictures(cases)).any():
+        forecasts[wanted] = day_network("CNN", settings, pictured, cases.take(wanted), pixels=pixels)
+    return forecasts
+
+
+def day_network(
+    kind: str,
+    settings: DayNetworkSettings,
+    past: Cases,
+    cases: Cases,
+    *,
+    seed: int = 0,
+    pixels: NDArray[np.uint8] | None = None,
+) -> Floats:
     def inputs(cases: Cases) -> list[Floats]:
         recent = cases.inputs["hours"][:, -24 * settings.days :]
         if settings.input == "daily":
             days = recent.reshape(len(cases), settings.days, 24, -1)
             extremes = [extreme.reduce(days[..., :1], axis=2) for extreme in (np.fmin, np.fmax)]
             recent = np.concatenate([mean(days, axis=2), *extremes], axis=-1)
-        return [recent, np.hstack([context(past, cases), yearly_waves(cases.dates[:, 0])])]
+        rows = [] if pixels is None else [cases.inputs["pictures"]]
+        return [recent, np.hstack([context(past, cases), yearly_waves(cases.dates[:, 0])]), *rows]
 
     def forecast(changes: Floats) -> Floats:
         examples = Examples(inputs(past), changes)
@@ -184,7 +238,7 @@ def day_network(kind: str, settings: DayNetworkSettings, past: Cases, cases: Cas
             schedule="one_cycle",
             seed=seed,
         )
-        network = trained(lambda: _DayNetwork(kind, examples, settings.units), examples, recipe, absolute_error)
+        network = trained(lambda: _DayNetwork(kind, examples, settings.units, pixels), examples, recipe, absolute_error)
         return predict(network, inputs(cases))
 
     changes = past.targets - level(past)
