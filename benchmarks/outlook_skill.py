@@ -33,7 +33,8 @@ def fading(scratch: Path) -> None:
     """A new station's first year, on simulated forecasts of a poor, a usual and a good model."""
     shown, rows = [1, 3, 7, 10, 14], []
     for half_skill_days in (4, 8, 12):
-        runs = [walk_forward(365, half_skill_days, seed) for seed in range(5)]
+        # Seeds below 10 were used in choosing how fast the fading is learned.
+        runs = [walk_forward(365, half_skill_days, seed) for seed in range(10, 15)]
         better = [
             np.minimum.reduce([run[name] for name in ("model", "model less its offset", "normal")]) for run in runs
         ]

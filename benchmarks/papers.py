@@ -1,4 +1,4 @@
-"""Each paper's comparison, on real data. `python -m benchmarks.papers [PAPER ...] [--quick]`
+"""Each paper's comparison, on real data. `python -m benchmarks.papers [PAPER ...] --data FOLDER [--quick]`
 
 `configurations` times the nine Maximus configurations on one year, and runs only when it is named.
 """
@@ -27,18 +27,19 @@ EVERYTHING = PAPERS | {"configurations": papers_hours.configurations}
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("papers", nargs="*", metavar="PAPER", help=", ".join(EVERYTHING))
+    parser.add_argument("--data", type=Path, default=SHARED, help="the folder that docs/papers.md describes")
     parser.add_argument("--quick", action="store_true", help="few seeds, epochs and trials: to see that it runs")
     parser.add_argument("--workers", type=int, default=os.cpu_count() or 1, help="processes for searches")
     options = parser.parse_args()
     if unknown := set(options.papers) - set(EVERYTHING):
         parser.error(f"choose from {', '.join(EVERYTHING)}, not {', '.join(unknown)}")
-    if not SHARED.is_dir():
-        sys.exit("Skipped: the reference data in ../shared is absent.")
+    if not options.data.is_dir():
+        sys.exit(f"Skipped: there is no data at {options.data}. docs/papers.md says where to get it.")
     for name in options.papers or PAPERS:
         print(f"\n## {name}\n", flush=True)
         began = time.perf_counter()
         with tempfile.TemporaryDirectory() as folder:
-            EVERYTHING[name](Run(Path(folder), options.quick, options.workers))
+            EVERYTHING[name](Run(Path(folder), options.quick, options.workers, options.data))
         print(f"\n({time.perf_counter() - began:.0f} s)")
 
 

@@ -27,22 +27,23 @@ STATIONS = {
 }
 
 
-def hourly_file(name: str) -> Path:
-    return SHARED / "papers" / f"{name}_hourly.csv.gz"
-
-
 @dataclass(frozen=True)
 class Run:
     folder: Path
     quick: bool
     workers: int
+    data: Path = SHARED
+    """Holds `papers/` and `sites/`, as docs/papers.md describes them."""
+
+    def hourly_file(self, name: str) -> Path:
+        return self.data / "papers" / f"{name}_hourly.csv.gz"
 
     def station(self, name: str) -> tuple[Home, Settings]:
         """A home with the readings of one of STATIONS."""
-        return self._home(name, hourly_file(name), site=dict(zip(_PLACE, STATIONS[name], strict=True)))
+        return self._home(name, self.hourly_file(name), site=dict(zip(_PLACE, STATIONS[name], strict=True)))
 
     def site(self, name: str) -> tuple[Home, Settings]:
-        return self.site_at(SHARED / "sites" / name)
+        return self.site_at(self.data / "sites" / name)
 
     def site_at(self, folder: Path) -> tuple[Home, Settings]:
         """A home with readings and weather-model rows, in which Maximus learns from the station."""
@@ -65,9 +66,9 @@ class Run:
         return home, settings
 
 
-def read_periods(name: str) -> Series:
+def read_periods(path: Path) -> Series:
     """A file of days or of months, with a row for each one from its first to its last."""
-    table = pl.read_csv(SHARED / "papers" / name, infer_schema=False)
+    table = pl.read_csv(path, infer_schema=False)
     dates = np.array(table[:, 0].to_list(), "datetime64")
     rows, every = (dates - dates[0]).astype(int), np.arange(dates[0], dates[-1] + 1)
     columns = {column: np.full(len(every), np.nan) for column in table.columns[1:]}

@@ -5,7 +5,7 @@ from datetime import date
 import numpy as np
 
 from benchmarks.measure import print_table
-from benchmarks.papers_data import STATIONS, Run, figures, hourly_file, mean_and_spread
+from benchmarks.papers_data import STATIONS, Run, figures, mean_and_spread
 from microcast.config.outlook import DayNetworkSettings
 from microcast.core.times import utc_now
 from microcast.outlook.backtest import backtest_day
@@ -30,7 +30,7 @@ def day(run: Run) -> None:
     runs = {name: (name, home, settings) for name, (home, settings) in homes.items()}
     for name in [] if run.quick else ["kempten", "ulm"]:
         home, settings = homes[name]
-        others = tuple(hourly_file(other) for other in ("essen", "kempten", "ulm") if other != name)
+        others = tuple(run.hourly_file(other) for other in ("essen", "kempten", "ulm") if other != name)
         outlook = settings.outlook.model_copy(update={"neighbours": others})
         runs[f"{name} with neighbours"] = name, home, settings.model_copy(update={"outlook": outlook})
 

@@ -54,7 +54,7 @@ def _as_published(run: Run, kind: str, past: Cases) -> WeeksNetworkSettings:
 
 
 def weeks(run: Run) -> None:
-    cases, start = weeks_cases(read_periods("cheongju_daily.csv.gz")), np.datetime64("2008-01-01")
+    cases, start = weeks_cases(read_periods(run.data / "papers" / "cheongju_daily.csv.gz")), np.datetime64("2008-01-01")
     past, test = cases.before(start), cases.since(start).scorable
     forecasts, margins = _every_method("weeks", past, test)
     for kind in ("ANN",) if run.quick else ("ANN", "RNN", "LSTM"):
@@ -74,7 +74,7 @@ def weeks(run: Run) -> None:
 
 
 def year(run: Run) -> None:
-    cases, rows, held = year_cases(read_periods("szeged_monthly.csv")), [], []
+    cases, rows, held = year_cases(read_periods(run.data / "papers" / "szeged_monthly.csv")), [], []
     for tested in range(2016 if run.quick else 2012, 2017):
         start = np.datetime64(f"{tested}-01")
         past, test = cases.before(start), cases.since(start).take(slice(1))

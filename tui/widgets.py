@@ -4,7 +4,8 @@ import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, ClassVar
 
-from rich.console import RenderableType
+from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
+from rich.segment import Segment
 from rich.style import Style
 from rich.table import Table
 from rich.text import Text
@@ -66,6 +67,19 @@ class LongTable(DataTable[Text]):
         # Only downwards: clearing the table scrolls it to the top while it has no columns to fill.
         if new_value > old_value and new_value + self.size.height + 5 > self.row_count:
             self._add_rows(self.app.size.height)
+
+
+class LaidOutOnce:
+    """Keeps a renderable's lines for each width. Textual asks for them several times, and large tables are slow."""
+
+    def __init__(self, content: RenderableType) -> None:
+        self._content = content
+        self._segments: dict[int, list[Segment]] = {}
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        if options.max_width not in self._segments:
+            self._segments[options.max_width] = list(console.render(self._content, options))
+        return self._segments[options.max_width]
 
 
 class OptionRow(Widget):

@@ -15,6 +15,7 @@ from microcast.outlook.present import brought_up_to_date
 from microcast.outlook.stored import RANGES, Outlook, Range, load_station_outlooks, save_outlook
 from microcast.store.database import reading
 from microcast.store.long_forecasts import load_long_forecasts
+from microcast.store.places import follow_site
 
 _FETCHED_EVERY = DAY / 2
 
@@ -73,6 +74,7 @@ def _serve(home: Home, settings: Settings, name: Range, now: datetime, from_mode
 
 def _fetch_if_due(home: Home, settings: Settings, now: datetime) -> str:
     """Gives the cause if that fails, which is no reason to withhold an outlook from what is stored."""
+    follow_site(home, settings.site)
     with reading(home) as db:
         if settings.site.simulated or load_long_forecasts(db, now - _FETCHED_EVERY, now):
             return ""

@@ -19,7 +19,7 @@ USUAL_SKILL = 1 / (1 + (np.arange(LEADS) / 9) ** 3.3)
 # Half-lives in days: an offset follows the season, and what needs more days is learned more slowly.
 _OFFSET_DAYS, _BAND_DAYS, _SLOW_DAYS = 14, 60, 240
 # How many days of outcomes each starting value counts for.
-_OFFSET_DOUBT, _WEIGHT_DOUBT, _RIDGE_DOUBT, _SKILL_DOUBT, _BAND_DOUBT = 0.5, 10, 30, 60, 12
+_OFFSET_DOUBT, _WEIGHT_DOUBT, _RIDGE_DOUBT, _SKILL_DOUBT, _BAND_DOUBT = 0.5, 10, 30, 20, 12
 # In °C: a model's error at the station on the first day, and how far days usually lie from normal.
 _FIRST_DAY_ERROR, _USUAL_DEPARTURE = 1.7, 3.7
 _LARGEST_OFFSET = 10

@@ -189,7 +189,7 @@ def _outlook(
         notes.append(f"The newest 15-day forecast is {(now - as_of + DAY).days} days old. Run `microcast status`.")
     if name == "weeks" and not has_normal:
         notes.append("Your normal is not known yet, so the later days fade to the average of the weeks around today.")
-    if station and name == "day":
+    if station and name == "day" and station.on([dates[leads[0]]]):
         # They tell what is wrong with a neighbour's file or the pictures, which the owner would else never learn.
         notes += station.outlook.notes
     if uses_reanalysis:

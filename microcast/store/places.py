@@ -65,6 +65,7 @@ def move_to(db: Connection, site: SiteSettings) -> None:
     db.execute("DELETE FROM former_model_rows WHERE place = ?", [new])
     db.execute("UPDATE forecasts SET former_place = nullif(coalesce(former_place, ?), ?)", [old, new])
     db.execute("DELETE FROM long_forecasts")
+    db.execute("DELETE FROM issued_outlooks")
     gaps.ask_again(db)
     log.warning("[site] names another place. The weather models are fetched again, and the scores start afresh.")
 

@@ -123,7 +123,9 @@ def test_without_the_service_the_last_forecast_serves_for_three_days(home, setti
         current_outlook(home, settings, "weeks", utc_now())
 
 
-def test_each_days_first_outlook_is_kept_and_scored_by_day_ahead(home, settings, three_days, measure, travel):
+def test_each_days_first_outlook_is_kept_and_scored_by_day_ahead(
+    home, settings, three_days, measure, travel, configure, meteo
+):
     first = current_outlook(home, settings, "weeks", utc_now())
     with writing(home) as db:
         add_forecasts(db, [make_forecast(utc_now())])
@@ -139,6 +141,9 @@ def test_each_days_first_outlook_is_kept_and_scored_by_day_ahead(home, settings,
         assert scores[ahead].microcast == pytest.approx(np.mean(misses), abs=0.01)
     assert [(scores[n].model, scores[n].band_held) for n in (1, 6)] == [(2, 1), (12, 0)]
     assert "Outlooks as issued" in run("weeks")
+    configure(site={"elevation": 1200}, forecast=meteo.config)
+    assert "Outlooks as issued" not in run("weeks")
+    assert len(meteo.asked("long")) == 3
 
 
 @pytest.mark.parametrize("half_skill_days", [4, 8, 12])

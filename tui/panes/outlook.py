@@ -18,7 +18,7 @@ from microcast.presentation.views.context import ViewContext
 from microcast.presentation.views.outlook import OutlookView, load_outlook_view
 
 from ..pane import Pane
-from ..widgets import Drawing, OptionRow, notices
+from ..widgets import Drawing, LaidOutOnce, OptionRow, notices
 
 _RANGES: dict[str, Range] = {"Next day": "day", "15 days": "weeks", "12 months": "year"}
 _NOT_IN_DEMO = "The demo has only the next day: press p. With your own station, the daemon makes all three."
@@ -36,11 +36,12 @@ class OutlookPane(Pane[OutlookView]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("p", "period", "Period", tooltip="The next range")]
     SCOPED_CSS = False
     DEFAULT_CSS = """
+    OutlookPane VerticalScroll { scrollbar-gutter: stable; }
     OutlookPane Drawing { height: 9; }
-    .-tall OutlookPane Drawing { height: 17; margin: 1 0; }
+    .-tall OutlookPane Drawing { height: 16; margin: 1 0; }
     OutlookPane #ahead { height: auto; layout: vertical; }
     .-wide OutlookPane #ahead { layout: horizontal; }
-    .-wide OutlookPane #points { width: auto; margin-right: 3; }
+    .-wide OutlookPane #points { width: 79; }
     .-wide OutlookPane #how-sure { width: 1fr; }
     """
 
@@ -67,15 +68,14 @@ class OutlookPane(Pane[OutlookView]):
         self.query_one(Drawing).draw(
             lambda size: Chart(outlook_text.outlook_plot(outlook, settings, size.height), size.height, palette)
         )
-        self.query_one("#points", Static).update(outlook_text.outlook_table(outlook, settings, palette))
+        self.query_one("#points", Static).update(LaidOutOnce(outlook_text.outlook_table(outlook, settings, palette)))
         notes = [*outlook_text.outlook_notes(outlook), outlook_text.outlook_credit(outlook, settings)]
-        self.query_one("#how-sure", Static).update(
-            Group(
-                Text(outlook.verdict, palette.good if outlook.beats_climatology else palette.warning),
-                Text(" ".join(notes), palette.muted),
-                *outlook_text.scores_section(outlook, view.issued, settings),
-            )
+        how_sure = Group(
+            Text(outlook.verdict, palette.good if outlook.beats_climatology else palette.warning),
+            Text(" ".join(notes), palette.muted),
+            *outlook_text.scores_section(outlook, view.issued, settings),
         )
+        self.query_one("#how-sure", Static).update(LaidOutOnce(how_sure))
 
     def action_period(self) -> None:
         self.query_one(OptionRow).step(1)

@@ -16,6 +16,7 @@ from microcast.presentation.seasons_text import COUNTS, SeasonsText, findings_ta
 from microcast.presentation.views.context import ViewContext
 
 from ..pane import Pane
+from ..widgets import LaidOutOnce
 
 _NO_READINGS = "No readings yet.\n\nLeave the daemon running, or bring in earlier years with `microcast import`."
 _ROWS_BESIDE_CHARTS = 24
@@ -39,6 +40,8 @@ class SeasonsPane(Pane[list[Seasons]]):
         "a safe date milder, and it is compared with earlier years only on the days that it has."
     )
     BINDINGS: ClassVar[list[BindingType]] = [Binding("f", "threshold", "Frost", tooltip="Your next frost threshold")]
+    # With a scrollbar that is always there, nothing has to be laid out again at another width.
+    DEFAULT_CSS = "SeasonsPane VerticalScroll { scrollbar-gutter: stable; }"
     _turns = 0
 
     def compose(self) -> ComposeResult:
@@ -72,7 +75,7 @@ class SeasonsPane(Pane[list[Seasons]]):
     def _fill(self, selector: str, title: str, content: Table | Group | None) -> None:
         panel = self.query_one(selector, Static)
         panel.border_title, panel.display = title, content is not None
-        panel.update(content or "")
+        panel.update(LaidOutOnce(content or ""))
 
     def _charts(self, text: SeasonsText) -> Table | None:
         height = min(max(self.app.size.height - _ROWS_BESIDE_CHARTS - len(text.seasons.years), 9), 18)
