@@ -23,7 +23,7 @@ Target = Literal["forecast", "maximus", Outlook, Preset]
 
 _GENETIC = "The genetic algorithm"
 _TARGET_HELP = (
-    "The 12-hour forecast, Maximus, one of the outlooks' models, or one of the last three, which are presets."
+    "The hourly forecast, Maximus, one of the outlooks' methods, or one of the last three, which are presets."
 )
 
 

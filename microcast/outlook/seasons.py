@@ -245,7 +245,8 @@ class _Garden:
         whole = self._on(season, self.whole[count])
         if np.isnan(whole).all():
             return None
-        dates = season[(season < self.today) | np.isfinite(whole)]
+        # A frost this evening already bears tomorrow's date.
+        dates = season[: np.flatnonzero((season < self.today) | np.isfinite(whole))[-1] + 1]
         known, places = np.isfinite(whole[: len(dates)]), _places(dates)
         missing = ~known & (self.may_freeze[places] if count == "frost_nights" else True)
         running = np.nancumsum(self._on(dates, self.seen[count]))

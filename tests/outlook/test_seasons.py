@@ -157,6 +157,12 @@ def test_a_spring_that_is_not_over_is_open_and_later_readings_are_not_seen(home,
     assert seasons_of(home, settings, "2020-04-01", frost_below=-3).spring.extreme is None
 
 
+def test_a_frost_in_a_stations_first_evening_counts(home, configure):
+    settings = configure(site=IN_UTC)
+    store(home, Series(np.array(["2020-08-01T22"], "datetime64[s]"), {"temperature": np.array([-1.0])}))
+    assert seasons_of(home, settings, "2020-08-01T22:30").years[0].totals["frost_nights"].value == 1
+
+
 def test_a_log_of_every_third_hour_is_whole(home, configure):
     settings = configure(site=IN_UTC)
     hours = mild("2019-09-01", "2020-09-01")
