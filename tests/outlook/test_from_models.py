@@ -13,7 +13,7 @@ from typer.testing import CliRunner
 from microcast.cli.outlook import app
 from microcast.core.errors import NotEnoughDataError
 from microcast.core.series import Series, from_stamp, to_stamp
-from microcast.core.times import DAY, HOUR, floor_hour, midnight, utc_now
+from microcast.core.times import DAY, HOUR, Span, floor_hour, midnight, utc_now
 from microcast.outlook.backtest import backtest_day
 from microcast.outlook.build import current_outlook
 from microcast.outlook.choice import MODELS, STATION
@@ -24,6 +24,7 @@ from microcast.outlook.model_days import HIGH, measured_days
 from microcast.outlook.stored import StationOutlook
 from microcast.presentation.tonight import periods
 from microcast.store.database import reading, writing
+from microcast.store.doubts import replace_doubted_hours
 from microcast.store.forecasts import add_forecasts
 from microcast.store.present import current_forecast
 from tests.support import services
@@ -91,7 +92,7 @@ def test_the_first_days_are_the_48_hour_forecasts_and_today_is_as_measured(home,
     with writing(home) as db:
         add_forecasts(db, [make_forecast(utc_now(), daily_cycle(low=-0.5, high=15))])
     travel.shift(2 * HOUR)
-    measure(lambda _: 19.5, utc_now() - HOUR)
+    measure(lambda _: 17.5, utc_now() - HOUR)
     weeks, day = (current_outlook(home, settings, name, utc_now()) for name in ("weeks", "day"))
     with reading(home) as db:
         foretold = periods(current_forecast(db, settings.site.timezone, utc_now()), settings, utc_now())
@@ -103,11 +104,19 @@ def test_the_first_days_are_the_48_hour_forecasts_and_today_is_as_measured(home,
     assert (weeks.lows[0].source, weeks.lows[0].estimate[:3], weeks.points[0].temperature) == (
         "measured",
         (8, 8, 8),
-        19.5,
+        17.5,
     )
     assert [point.estimate for point in day.points[1:]] == [weeks.lows[1].estimate, weeks.points[1].estimate]
     assert day.points[0].temperature == pytest.approx(7.25, abs=0.05)
     assert weeks.points[2].source == "outlook"
+
+
+def test_readings_of_a_doubted_sensor_do_not_count_as_measured(home, settings, three_days):
+    night = Span(floor_hour(utc_now()) - 12 * HOUR, floor_hour(utc_now()) - 6 * HOUR)
+    with writing(home) as db:
+        replace_doubted_hours(db, night, dict.fromkeys(times(*night, HOUR), "stuck"))
+    low = current_outlook(home, settings, "weeks", utc_now()).lows[0]
+    assert (low.source, low.measured > 8) == ("outlook", True)
 
 
 def test_without_the_service_the_last_forecast_serves_for_three_days(home, settings, three_days, meteo, travel):

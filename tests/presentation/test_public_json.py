@@ -91,6 +91,10 @@ def test_outlook(settings):
         "validated_from": "2025-01-01",
         "validated_to": "2026-01-01",
     }
-    document = outlook_json(Outlook(**public, fingerprint="private"), settings, NOW)
-    assert keys(document) == f"site simulated {keys(public)} stale credit"
+    document = outlook_json(Outlook(**public), [], settings, NOW)
+    assert set(document) - set(public) == {
+        *("site", "simulated", "stale", "credit"),
+        *("lows", "frost_below", "weather_models", "issued_scores"),
+    }
+    public["points"] = [point | {"raw": None, "source": "outlook"}]
     assert {key: document[key] for key in public} == public
