@@ -114,6 +114,9 @@ def choose_for_models(
     model, raw = shown_model(name, evidence, leads[0])
     arrays = {MODELS: evidence.corrected.temperature, settings.label_of(model): raw, "climatology": evidence.normal}
     dates, targets = evidence.issues.lead_dates[:, leads], evidence.issues.outcomes[:, leads, columns]
+    if name == "weeks":
+        # Issues without a 15-day forecast reach only the first days, whose small misses would flatter the whole.
+        targets = np.where(np.isnan(raw[:, leads, columns]), np.nan, targets)
     candidates = {method: values[:, leads, columns] for method, values in arrays.items()}
     absent = [np.nan] * len(leads)
     for method, forecasts in earlier.items():

@@ -160,12 +160,15 @@ def _days_table(outlook: Outlook, settings: Settings, palette: Palette) -> Table
     """All but the outlook itself is in whole degrees, so that it fits 80 columns."""
     units, threshold = Units.of(settings), settings.alerts.frost_thresholds[0]
 
-    def pair(first: float | None, word: str, second: float | None) -> str:
+    def pair(first: float | None, second: float | None) -> str:
         one, two = (DASH if each is None else units.number("temperature", each, digits=0) for each in (first, second))
-        return f"{one} {word} {two:>2}"
+        return f"{one} / {two:>2}"
 
     def figure(point: Point) -> tuple[str, str]:
-        band = "measured" if point.source == "measured" else pair(point.low, "to", point.high)
+        value, low, high = (units.convert("temperature", each) for each in point.estimate[:3])
+        # A narrow range is rounded outwards, so that it still holds the figure.
+        likely = f"{min(round(low), math.floor(value))} to {max(round(high), math.ceil(value)):>2}"
+        band = "measured" if point.source == "measured" else likely
         return units.number("temperature", point.temperature), band
 
     table = Table(units.unit("temperature").label, box=None, pad_edge=False)
@@ -180,7 +183,7 @@ def _days_table(outlook: Outlook, settings: Settings, palette: Palette) -> Table
         frost = Text(
             f"{chance} %", f"bold {palette.frost}" if chance >= settings.alerts.chance_percent else palette.muted
         )
-        others = pair(low.raw, "/", high.raw), pair(low.climatology, "/", high.climatology)
+        others = pair(low.raw, high.raw), pair(low.climatology, high.climatology)
         cells: list[RenderableType] = [*figure(low), frost, *figure(high), *others]
         table.add_row(_day(high.date), *cells[:shown])
     return table

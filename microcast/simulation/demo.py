@@ -13,12 +13,13 @@ from microcast.core.errors import MicrocastError
 from microcast.core.files import write_atomically
 from microcast.core.forecast import Forecast
 from microcast.core.home import Home
-from microcast.core.series import Series, from_stamp, to_stamp
+from microcast.core.series import ModelRows, Series, from_stamp, hour_numbers, hour_stamps, to_stamp
 from microcast.core.times import DAY, HOUR, Span, utc_now
 from microcast.forecasting.backtest import backtest_home
 from microcast.forecasting.serving import issue_forecast
 from microcast.store.arrays import EARLIEST
 from microcast.store.database import reading, writing
+from microcast.store.long_forecasts import add_long_forecast
 from microcast.store.model_rows import add_model_rows, overlap
 from microcast.store.readings import add_readings
 
@@ -70,7 +71,17 @@ def _simulate(home: Home) -> tuple[Settings, datetime]:
         add_readings(db, readings.take((readings.time <= present) & (on_the_hour | (readings.time >= recent))), now)
         for each in (rows, *simulate_companions(_SIMULATED.start, hours, seed=_SEED)):
             add_model_rows(db, each.take((each.available_at <= present) & (each.valid.time >= recent)))
+        add_long_forecast(db, "ecmwf_ifs", now, _fifteen_days(rows, now))
     return settings, now
+
+
+def _fifteen_days(rows: ModelRows, now: datetime) -> Series:
+    """A forecast whose skill fades: the further ahead, the more of it is the weather of a year before."""
+    ahead = np.arange(-48, 15 * 24)
+    hours, valid = hour_numbers(to_stamp(now)) + ahead, hour_numbers(rows.valid.time)
+    coming, last_year = (np.interp(hours - back, valid, rows.valid["temperature_2m"]) for back in (0, 365 * 24))
+    share = ahead.clip(0) / len(ahead)
+    return Series(hour_stamps(hours), {"temperature_2m": (1 - share) * coming + share * last_year})
 
 
 def _afternoon_before_last_frost(readings: Series, zone: tzinfo) -> datetime:

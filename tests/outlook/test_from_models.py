@@ -223,6 +223,12 @@ def test_the_stations_own_methods_are_scored_beside_it_and_chosen_where_they_do_
     assert ("LSTM" in both.method) == bool(share)
 
 
+def test_the_15_days_are_not_scored_on_runs_that_reach_only_the_first_of_them(two_years, configure):
+    now = from_stamp(two_years.long[-1].available_at[0]) + HOUR
+    outlooks = model_outlooks(replace(two_years, long=two_years.long[-1:]), configure(), now, {})
+    assert (bool(outlooks["day"].scores), outlooks["weeks"].scores) == (True, {})
+
+
 @pytest.mark.parametrize("stitched", [False, True])
 def test_runs_are_used_as_issued_but_never_with_hindsight(home, configure, stitched):
     settings, truth = configure(site={"simulated": True}), weather(str(TODAY - 50 * DAY), 54)
