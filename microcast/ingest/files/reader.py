@@ -67,6 +67,16 @@ def _read_archive(file: Document, thermometer: str) -> Parsed:
     return Parsed("WeeWX", weewx.read_whole_archive(file.path, thermometer), missing, notes=[others] if others else [])
 
 
+def _without_codes(values: Floats, no_value: Sequence[float]) -> tuple[Floats, int]:
+    """The values as they are stored, and how many were codes for no value."""
+    lowest, highest = np.fmin.reduce(values), np.fmax.reduce(values)
+    codes = [code for code in no_value if lowest <= code <= highest]
+    if not codes and max(-lowest, highest) < 1e30:
+        return values.astype(np.float32), 0
+    coded = np.isin(values, codes)
+    return np.where(coded | np.isinf(values), np.nan, values.clip(-1e30, 1e30)).astype(np.float32), int(coded.sum())
+
+
 class _TableFile:
     def __init__(self, table: Table, declared: Format, options: ImportOptions, settings: Settings) -> None:
         self._table, self._declared, self._options, self._settings = table, declared, options, settings
@@ -123,12 +133,9 @@ class _TableFile:
                 if numbers.dtype == pl.String:
                     numbers = parse_numbers(block[place], variable, table.decimal_mark)
                     unreadable += int(block[place].filter(numbers.is_null()).str.contains(r"\d").sum())
-                values = numbers.to_numpy()
-                coded = np.isin(values, self._declared.no_value)
-                codes += int(coded.sum())
-                blocks[place].append(
-                    np.where(coded | np.isinf(values), np.nan, values.clip(-1e30, 1e30)).astype(np.float32)
-                )
+                values, coded = _without_codes(numbers.to_numpy(), self._declared.no_value)
+                blocks[place].append(values)
+                codes += coded
             marks = [block[place].str.contains(word).fill_null(False).to_numpy() for place, word in marker.items()]
             marked.append(marks[0] if marks else np.zeros(len(block[self._stamps.source.columns[0]]), bool))
         if not marked:

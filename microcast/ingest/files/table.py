@@ -1,7 +1,9 @@
 """The one reader of text tables. It hands over chosen columns, a block at a time, and skips broken lines."""
 
 import re
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Generator, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import closing
 from io import TextIOWrapper
 from itertools import islice
 from pathlib import Path
@@ -52,6 +54,19 @@ class Table:
 
     def blocks(self, wanted: Sequence[int], numeric: Collection[int] = ()) -> Iterator[dict[int, pl.Series]]:
         """Columns come as text, except that the `numeric` ones come as numbers where that is quicker."""
+        with ThreadPoolExecutor(1) as worker, closing(self._blocks(wanted, numeric)) as blocks:
+            # The next block is cut up while the caller works on this one.
+            coming = worker.submit(next, blocks, None)
+            try:
+                while ready := coming.result():
+                    coming = worker.submit(next, blocks, None)
+                    yield ready[0]
+                    self._progress(ready[1])
+            finally:
+                wait([coming])
+
+    def _blocks(self, wanted: Sequence[int], numeric: Collection[int]) -> Generator[tuple[dict[int, pl.Series], float]]:
+        """Each with the share of the file that has been read."""
         size, rows, wanted = self._path.stat().st_size, 0, sorted(set(wanted))
         plain = [place for place in numeric if all(map(_PLAIN_NUMBER.fullmatch, self.cells(place)))]
         self.broken_lines = 0
@@ -65,8 +80,7 @@ class Table:
                 if (rows := rows + len(block[wanted[0]])) > MOST_ROWS:
                     raise MicrocastError(f"It has more than {MOST_ROWS:,} rows.", "Import it in smaller parts.")
                 if len(block[wanted[0]]):
-                    yield block
-                self._progress(raw.tell() / size)
+                    yield block, raw.tell() / size
 
     def _if_flawless(self, text: str, wanted: Sequence[int], numeric: Sequence[int]) -> dict[int, pl.Series] | None:
         """Lines that all have the same cells, with numbers where they belong, need not be looked at one by one."""

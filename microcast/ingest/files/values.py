@@ -66,8 +66,8 @@ class Values:
             elif not conversion(variable, units[variable]):
                 self._leave_out(place, f"{units[variable]} cannot be converted")
             else:
-                scale = self._declared.scales.get(variable, 1)
-                metric[variable] = to_metric(variable, units[variable], columns[place]) * scale
+                metric[variable] = to_metric(variable, units[variable], columns[place])
+                metric[variable] *= self._declared.scales.get(variable, 1)
                 self._check_fit(variable, metric[variable], percentile(columns[place], 50))
         self._check_header(units.get("temperature", "°C"), metric)
         self.sources = {
