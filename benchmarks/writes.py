@@ -147,6 +147,8 @@ def measure(home: Home, days: int, every: timedelta, hours: int, *, on_device: b
         "forecast": {"companions": MODELS[1:]},
         "alerts": {"urls": ["json://127.0.0.1:1"], "events": []},
     }
+    # The receiver counts uploads by the real clock, on which a day of them arrives in minutes.
+    push.UPLOADS_A_MINUTE = 100_000
     with sparing_the_disk(home), FastDaemon(home, START, [], **sections) as daemon, push.serve(home, daemon.settings):
         daemon.meteo.models |= set(MODELS)
         start_logging(home, [], to_terminal=False)
