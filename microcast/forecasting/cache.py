@@ -36,7 +36,7 @@ def cache_key(db: Connection, settings: Settings, span: Span, models: Sequence[s
 
 
 def _path(home: Home) -> Path:
-    return home.data / "cache" / "lessons"
+    return home.cache / "lessons"
 
 
 def read_lessons(home: Home, key: str, day: int) -> Lessons | None:

@@ -41,9 +41,8 @@ def reading(home: Home, *, patience: float = PATIENCE_SECONDS) -> Iterator[Conne
 
     Readings that are held up in the spool appear as if they were stored, so forecasts and warnings still follow them.
     """
-    held_up = _held_up(home)
     with _connect_migrated(home, read_only=True, patience=patience) as db:
-        if held_up:
+        if held_up := _held_up(home):
             from microcast.store.spool import show_as_stored
 
             show_as_stored(db, held_up)

@@ -6,9 +6,11 @@ from hypothesis import strategies as st
 
 from microcast.core.times import utc_now
 from microcast.store import spool, spool_file
+from microcast.store.access import log_of
 from microcast.store.database import reading
 from microcast.store.readings import load_readings
 from microcast.store.spool_file import Entry
+from tests.support.daemons import running_daemon, wait_for_jobs, write_config
 
 
 def add(home, *numbers):
@@ -61,3 +63,20 @@ def test_readers_see_a_reading_that_is_overdue(home, minutes, seen):
     spool.append(home, utc_now() - timedelta(minutes=minutes), {"temperature": 3}, utc_now())
     with reading(home) as db:
         assert len(load_readings(db)) == seen
+
+
+def test_the_daemon_stores_readings_and_forecasts_without_rewriting_the_database(home, meteo, measure):
+    write_config(home, forecast=meteo.config | {"companions": []})
+    measure(lambda at: 3, utc_now() - timedelta(minutes=1))
+    spool.append(home, utc_now(), {"temperature": 4}, utc_now())
+    before = home.database.read_bytes()
+    with running_daemon(home) as daemon:
+        assert not any(job.error for job in wait_for_jobs(home).values())
+        with reading(home) as db:
+            assert db.execute("SELECT count(*), (SELECT count(*) > 0 FROM forecasts) FROM readings").fetchall() == [
+                (2, True)
+            ]
+        assert home.database.read_bytes() == before
+        daemon.terminate()
+        daemon.wait()
+    assert not log_of(home.database).exists()
