@@ -21,7 +21,7 @@ from ..pane import Pane
 from ..widgets import Drawing, LaidOutOnce, OptionRow, notices
 
 _RANGES: dict[str, Range] = {"Next day": "day", "15 days": "weeks", "12 months": "year"}
-_NOT_IN_DEMO = "The demo has only the next day: press p. With your own station, the daemon makes all three."
+_NOT_IN_DEMO = "The demo lacks this range: press p. With your own station, the daemon makes all three."
 
 
 class OutlookPane(Pane[OutlookView]):
