@@ -25,6 +25,9 @@ INERTIA_DAYS = 3.0
 HUBER = 1.5
 LAST_LEADS = (2, 6, 12, 24, 48)
 
+_PRETRAINED, _TUNED = MEMBERS.index("prior"), MEMBERS.index("tuned")
+"""The first stands in wherever the second is absent."""
+
 
 def _start() -> Floats:
     return np.array([STARTING_WEIGHTS.get(name, 0.0) for name in MEMBERS], np.float32)
@@ -32,14 +35,18 @@ def _start() -> Floats:
 
 def _among_present(weights: Floats, corrections: Floats) -> Floats:
     # If every weighted member is missing, use the starting weights.
-    shares = (weights + 1e-9 * _start()) * ~np.isnan(corrections)
+    weights, present = weights + 1e-9 * _start(), ~np.isnan(corrections)
+    shares = weights * present
+    shares[..., _PRETRAINED] += weights[..., _TUNED] * ~present[..., _TUNED]
     return np.asarray(shares / shares.sum(axis=-1, keepdims=True))
 
 
 def learn_weights(lessons: Lessons, features: Features, corrections: Floats, errors: Floats) -> None:
     centre = combine(_among_present(_start(), corrections), corrections)
     misses, cases = errors - centre, features.inputs.cases(LAST_LEADS)
-    columns = filled(np.concatenate([corrections - centre[..., None], misses[..., None]], axis=-1))
+    columns = np.concatenate([corrections - centre[..., None], misses[..., None]], axis=-1)
+    columns[..., _TUNED] = np.where(np.isnan(columns[..., _TUNED]), columns[..., _PRETRAINED], columns[..., _TUNED])
+    columns = filled(columns)
     groups = cases.products(lessons, columns, 1 / np.maximum(np.abs(misses), HUBER), MEMORY)
     products = np.stack(list(groups), axis=1, dtype=float)
     days = cases.histogram(lessons, misses, np.empty(0), MEMORY)

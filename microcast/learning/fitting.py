@@ -95,8 +95,9 @@ def fit(
     random = random or torch.manual_seed(recipe.seed)
     inputs, targets = [_tensor(values) for values in examples.inputs], _tensor(examples.targets)
     steps = recipe.steps_per_epoch or math.ceil(len(examples) / recipe.batch_size)
+    parameters = list(network.parameters())
     optimiser = OPTIMISERS[recipe.optimiser](
-        network.parameters(), lr=recipe.learning_rate, weight_decay=recipe.weight_decay
+        parameters, lr=recipe.learning_rate, weight_decay=recipe.weight_decay
     )
     schedulers = torch.optim.lr_scheduler
     cycle = plateau = None
@@ -114,7 +115,7 @@ def fit(
         for _, rows in zip(range(steps), batches, strict=False):
             optimiser.zero_grad()
             torch.autograd.backward(loss(network(*(values[rows].float() for values in inputs)), targets[rows]))
-            nn.utils.clip_grad_norm_(network.parameters(), 1.0)
+            nn.utils.clip_grad_norm_(parameters, 1.0, foreach=True)
             optimiser.step()
             if cycle:
                 cycle.step()

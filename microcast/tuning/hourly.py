@@ -31,8 +31,8 @@ _LEAST_DAYS = 56
 _MOST_DAYS_SCORED = 60
 
 _BLEND: Space = {
-    "steps": IntDistribution(200, 1400, step=200),
-    "learning_rate": FloatDistribution(0.001, 0.02, log=True),
+    "steps": IntDistribution(150, 950, step=200),
+    "learning_rate": FloatDistribution(0.0005, 0.01, log=True),
     "input_noise": FloatDistribution(0, 0.4),
 }
 

@@ -20,10 +20,9 @@ from microcast.forecasting.members.networks import PRETRAINED, Graph, departures
 from microcast.learning.export import export_graph
 from microcast.learning.fitting import Examples, Recipe, fit
 
-FULL_EFFORT_DAYS = 240
+FULL_EFFORT_DAYS = 400
 """With less history there are fewer and smaller steps, so that one spell of weather does not undo the pretraining."""
 
-DROPOUT = 0.1
 BATCH_SIZE = 384
 
 _LAST_STITCHED_LEAD = 24
@@ -40,23 +39,19 @@ def sample_cells(features: Features, contexts: Floats, errors: Floats, models: S
 
 
 class _InTraining(nn.Module):
-    """Each head learns by itself, from inputs that are disturbed in their own way."""
+    """Each head learns by itself, from inputs with noise of their own."""
 
-    def __init__(self, heads: Heads, noise: float, random: torch.Generator) -> None:
+    def __init__(self, heads: Heads, noise: Tensor, random: torch.Generator) -> None:
         super().__init__()
-        self.heads, self.noise = heads, noise
-        # Drawing noise for every step would take as long as the step, so each takes a slice of this.
-        self.random = random
-        self.normal = torch.randn(16 * BATCH_SIZE, heads.heads[0].read_hour.in_features, generator=random)  # type: ignore[union-attr,arg-type]
-        self.kept = (torch.rand(self.normal.shape, generator=random) >= DROPOUT) / (1 - DROPOUT)
+        self.heads, self.noise, self.random = heads, noise, random
 
     def forward(self, contexts: Tensor, future: Tensor, candidates: Tensor, departures: Tensor) -> Tensor:
         outputs = []
-        for head, context in zip(self.heads.heads, contexts.split(UNITS, dim=-1), strict=True):  # type: ignore[no-untyped-call]
-            first = int(torch.randint(len(self.normal) - len(future), (), generator=self.random))
-            rows = slice(first, first + len(future))
-            hour = torch.addcmul(self.noise * self.normal[rows], torch.cat([context, future], dim=-1), self.kept[rows])
-            outputs.append(head(hour[:, :UNITS], hour[:, UNITS:], candidates, departures))
+        for number, head in enumerate(self.heads.heads):
+            first = int(torch.randint(len(self.noise) - len(future), (), generator=self.random))
+            noise = self.noise[first : first + len(future)]
+            context = contexts[:, number * UNITS : (number + 1) * UNITS] + noise[:, :UNITS]
+            outputs.append(head(context, future + noise[:, UNITS:], candidates, departures))
         return torch.stack(outputs)
 
 
@@ -75,5 +70,7 @@ def fine_tune(cells: Examples, days: float, settings: TrainingSettings) -> Graph
         schedule="one_cycle",
     )
     random = torch.Generator().manual_seed(0)
-    fit(_InTraining(heads, settings.input_noise, random), cells, recipe, loss=quantile_loss, random=random)
+    # Drawing noise for every step would take as long as the step, so each takes a slice of this.
+    noise = settings.input_noise * torch.randn(16 * BATCH_SIZE, UNITS + future, generator=random)
+    fit(_InTraining(heads, noise, random), cells, recipe, loss=quantile_loss, random=random)
     return Graph(export_graph(heads, [(HORIZON, width) for width in widths]))
