@@ -16,10 +16,10 @@ from microcast.forecasting.lessons import Lessons, Memory
 MEMBERS = tuple(MEMBER_LABELS)
 MEMORY = Memory(half_life=30, days=60)
 
-STARTING_WEIGHTS = {"prior": 0.3, "tuned": 0.5, "ridge": 0.2}
+STARTING_WEIGHTS = {"prior": 0.15, "tuned": 0.55, "ridge": 0.3}
 """Other members start at 0 and must earn their weight."""
 
-INERTIA_DAYS = 3.0
+INERTIA_DAYS = 10.0
 """How strongly the weights are held to their start. Without it they would chase last week's luck."""
 
 HUBER = 1.5

@@ -28,7 +28,7 @@ CALIBRATION = Calibration(MEMORY, starting_days=6)
 LAST_LEADS = (3, 12, 24, 48)
 """Cases are grouped by the lead of their coldest hour."""
 
-USUAL_DIP = -0.15
+USUAL_DIP = -0.05
 PENALTY_DAYS = 12.0
 HUBER = 0.5
 

@@ -4,11 +4,13 @@ Days are counted from 1970 in UTC. Row d of every table rests only on outcomes t
 which day d begins. Each sum ends after a fixed number of days, so loading more history changes no forecast.
 """
 
+from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from microcast.core.series import Floats, Integers, Mask
 from microcast.core.variables import WINDOW_HOURS
@@ -68,9 +70,12 @@ class Lessons:
 
 def sum_of_days_before(daily: Floats, memory: Memory, first: int = 0) -> Floats:
     """For each day d from `first` on, Σ daily[d - 1 - age] · 0.5 ** (age / half_life), for ages below `memory.days`."""
-    age = np.arange(first, len(daily))[:, None] - np.arange(len(daily)) - 1
-    weights = np.where((age >= 0) & (age < memory.days), 0.5 ** (np.abs(age) / memory.half_life), 0)
-    return np.asarray(np.tensordot(weights.astype(np.result_type(daily, np.float32)), daily, 1))
+    by_age = np.zeros(2 * len(daily), np.result_type(daily, np.float32))
+    ages = np.arange(min(memory.days, len(daily)))
+    by_age[len(daily) - 1 - ages] = 0.5 ** (ages / memory.half_life)
+    # Each day's row of weights is the row of the day before, moved by one.
+    weights = sliding_window_view(by_age, len(daily))[:0:-1][first:]
+    return np.asarray(np.tensordot(np.ascontiguousarray(weights), daily, 1))
 
 
 @dataclass(frozen=True)
@@ -108,11 +113,28 @@ class Cases:
             chosen = (self.group == group) & ~np.isnan(weights) & (self.outcome_day < lessons.last_day)
             days = self.outcome_day[chosen] - lessons.first_day + earlier
             rows = columns[chosen] * np.sqrt(weights[chosen] / per_day, dtype=np.float32)[:, None]
-            daily = np.zeros((earlier + len(lessons), rows.shape[1], rows.shape[1]), np.float32)
-            for day in np.unique(days):
-                part = rows[days == day]
-                daily[day] = part.T @ part
-            yield sum_of_days_before(daily, memory, earlier) if len(days) else daily[earlier:]
+            size = len(lessons), rows.shape[1], rows.shape[1]
+            if not len(days):
+                yield np.zeros(size, np.float32)
+                continue
+            # The same sum as `sum_of_days_before`, carried from day to day, since these matrices are large.
+            order = np.argsort(days, kind="stable")
+            parts = np.split(rows[order], np.searchsorted(days[order], np.arange(1, earlier + len(lessons))))
+            fading, total, sums = (
+                0.5 ** (1 / memory.half_life),
+                np.zeros(size[1:], np.float32),
+                np.empty(size, np.float32),
+            )
+            remembered: deque[Floats] = deque()
+            for day, part in enumerate(parts):
+                if day >= earlier:
+                    sums[day - earlier] = total
+                remembered.append(part.T @ part)
+                total *= fading
+                total += remembered[-1]
+                if len(remembered) > memory.days:
+                    total -= fading**memory.days * remembered.popleft()
+            yield sums
 
     def histogram(self, lessons: Lessons, values: Floats, edges: Floats, memory: Memory) -> Floats:
         """(days, groups, edges + 1) of how many days' worth of earlier cases fell up to each edge, and beyond all."""

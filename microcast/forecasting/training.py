@@ -23,7 +23,7 @@ from microcast.forecasting.registry import FEWEST_HOURS, HELD_OUT_HOURS
 from microcast.learning.fitting import Examples, joined
 from microcast.scoring.metrics import mae
 
-USUAL_ISSUES = 3000
+USUAL_ISSUES = 3500
 """Training reads every teaching issue, and others until there are this many."""
 
 _TOLERANCE = 1.03

@@ -96,9 +96,7 @@ def fit(
     inputs, targets = [_tensor(values) for values in examples.inputs], _tensor(examples.targets)
     steps = recipe.steps_per_epoch or math.ceil(len(examples) / recipe.batch_size)
     parameters = list(network.parameters())
-    optimiser = OPTIMISERS[recipe.optimiser](
-        parameters, lr=recipe.learning_rate, weight_decay=recipe.weight_decay
-    )
+    optimiser = OPTIMISERS[recipe.optimiser](parameters, lr=recipe.learning_rate, weight_decay=recipe.weight_decay)
     schedulers = torch.optim.lr_scheduler
     cycle = plateau = None
     if recipe.schedule == "one_cycle":

@@ -18,7 +18,7 @@ from torch import Tensor, nn
 
 from microcast.core.series import Floats, Integers, hour_numbers, in_parts
 from microcast.core.variables import HORIZON, TEMPERATURE
-from microcast.forecasting.features.build import MOST_MODELS, Features, Situation
+from microcast.forecasting.features.build import Features, Situation
 from microcast.forecasting.features.habits import learn_habits
 from microcast.forecasting.features.inputs import build_inputs
 from microcast.forecasting.members.lstm import Ensemble, Head, Heads, Reader, quantile_loss
@@ -44,8 +44,7 @@ class _InTraining(nn.Module):
 
     def forward(self, past: Tensor, future: Tensor, candidates: Tensor) -> Tensor:
         past, future = self._disturbed(past), self._disturbed(future)
-        no_models = torch.zeros_like(future[..., :MOST_MODELS])
-        quantiles: Tensor = self.head(self.reader(past, future), future, candidates, no_models)
+        quantiles: Tensor = self.head(self.reader(past, future), future, candidates)
         return quantiles
 
     def _disturbed(self, values: Tensor) -> Tensor:

@@ -11,25 +11,24 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from microcast.config.forecast import MOST_COMPANIONS
 from microcast.core.series import Floats, Integers, Mask, filled
 from microcast.core.variables import TEMPERATURE, VARIABLES, Variable
 from microcast.forecasting.features.consensus import build_consensus
 from microcast.forecasting.features.habits import BIASES, REGRESSIONS, expectations
 from microcast.forecasting.features.inputs import COMING, NOW, PAST, PAST_HOURS, Inputs, to_learned
 from microcast.forecasting.features.model_features import (
+    ahead_by,
     change,
     model_features,
     next_change,
     pressure_change,
     trailing_mean,
+    weather_details,
 )
 from microcast.forecasting.lessons import Lessons
 
 DECAY_PER_HOUR = 0.8
 """The share of the present error that is still there an hour later."""
-
-MOST_MODELS = 1 + MOST_COMPANIONS
 
 Columns = Mapping[str, Floats | Mask]
 
@@ -50,12 +49,14 @@ class Features:
     """(issues, leads, features)"""
     candidates: Floats
     """(issues, leads, candidates) of errors that may be expected. The first two are `decay` and `habitual`."""
+    details: Floats
+    """(issues, leads, details) that only the members read which learn at the station."""
     departures: Floats
     """(issues, leads, models) of each weather model from the consensus."""
     present_departures: Floats
     """(issues, 1, models)"""
     names: Mapping[str, list[str]]
-    """Of the last axis of `past`, `future` and `candidates`."""
+    """Of the last axis of `past`, `future`, `candidates` and `details`."""
 
     @property
     def arrays(self) -> tuple[Floats, Floats, Floats]:
@@ -76,17 +77,26 @@ class Features:
         """(issues, leads) of the errors that followed. These are targets, never inputs."""
         return to_learned(self.variable, self.inputs.outcomes(self.variable.outcome)) - self.consensus
 
-    def linear(self) -> Floats:
-        """(issues, leads, features) for a regression, which cannot learn by itself that the present fades."""
-        names = self.names["future"]
-        fading, night = (self.future[..., names.index(name), None] for name in ("fading", "night"))
+    def linear(self, leads: Integers | slice) -> list[Floats]:
+        """Blocks of (issues, leads, features) for a regression, which cannot learn by itself that the present fades."""
+        names, future, departures = self.names["future"], self.future[:, leads], self.departures[:, leads]
+        fading, night = (future[..., names.index(name), None] for name in ("fading", "night"))
         first_present = next(place for place, name in enumerate(names) if name.startswith("present_"))
-        coming, present = np.split(self.future, [first_present], axis=-1)
-        models = self.departures, self.departures * (night - 0.5), self.present_departures * fading
-        return np.concatenate([coming, present * fading, self.candidates, *models], axis=-1)
+        coming, present = np.split(future, [first_present], axis=-1)
+        models = departures, departures * (night - 0.5), self.present_departures * fading
+        return [coming, present * fading, self.candidates[:, leads], self.details[:, leads], *models]
 
     def take(self, issues: Mask | Integers | slice) -> "Features":
-        arrays = ("consensus", "informed", "past", "future", "candidates", "departures", "present_departures")
+        arrays = (
+            "consensus",
+            "informed",
+            "past",
+            "future",
+            "candidates",
+            "details",
+            "departures",
+            "present_departures",
+        )
         return replace(self, inputs=self.inputs.take(issues), **{name: getattr(self, name)[issues] for name in arrays})
 
 
@@ -105,6 +115,7 @@ class Situation:
         self._surprises = {
             name: error - self._expected[name]["expected_usual"][PAST] for name, error in self._errors.items()
         }
+        self._details = weather_details(self._weather)
         self._sensed = self._sense()
         age = self.consensus["temperature"].hours_since_run()
         self._runs: Columns = {
@@ -202,6 +213,11 @@ class Situation:
         }
         past = {name: values[PAST] for name, values in shared.items()} | sensed
         future = {name: values[COMING] for name, values in shared.items()} | ahead
+        details = {
+            f"own_in_{hours}h": filled(ahead_by(value, hours) - value[COMING]) / (1 + abs(hours) ** 0.7)
+            for hours in (-6, -3, -2, 2, 3, 5)
+        }
+        details |= self._details
         departures = np.moveaxis(consensus.departures, 0, -1)
         return Features(
             variable,
@@ -211,9 +227,10 @@ class Situation:
             _stack(past, limit=6),
             _stack(future, limit=6),
             _stack(candidates, limit=50),
+            _stack(details, limit=6),
             departures[COMING],
             departures[now],
-            {"past": list(past), "future": list(future), "candidates": list(candidates)},
+            {"past": list(past), "future": list(future), "candidates": list(candidates), "details": list(details)},
         )
 
 

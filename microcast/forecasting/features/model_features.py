@@ -9,7 +9,7 @@ from microcast.core.physics import dew_point
 from microcast.core.series import Floats, filled
 from microcast.core.variables import HUMIDITY, WIND_SPEED
 from microcast.forecasting.features.consensus import Consensus
-from microcast.forecasting.features.inputs import from_learned
+from microcast.forecasting.features.inputs import COMING, PAST_HOURS, from_learned
 
 MODEL_VARIABLES_USED = (
     "temperature_2m",
@@ -115,4 +115,37 @@ def model_features(consensus: Mapping[str, Consensus]) -> dict[str, Floats]:
     }
     return {name: filled(column).astype(np.float32, copy=False) for name, column in values.items()} | {
         name: (~np.isnan(column)).astype(np.float32) for name, column in known.items()
+    }
+
+
+def ahead_by(values: Floats, hours: int) -> Floats:
+    """(issues, leads) of the value that many hours after each lead. The window's last hour stands in beyond it."""
+    return values[:, np.minimum(np.arange(PAST_HOURS, values.shape[1]) + hours, values.shape[1] - 1)]
+
+
+def weather_details(weather: Mapping[str, Floats]) -> dict[str, Floats]:
+    """(issues, leads) of the finer timing of each hour's weather, and of what matters only at night.
+
+    From these a station's own delays, shadows, shelter and cold pools are learned, which no simulation can teach.
+    """
+    now = {name: values[COMING] for name, values in weather.items()}
+    angle, night = np.arctan2(now["sin"], now["cos"]), now["night"]
+    direction, wind = np.arctan2(now["east"], now["north"]), (now["windiness"] + 1.6) * now["has_direction"] / 1.5
+    sunlit = np.clip(4 * weather["height"], -1, 1)
+    at_night = ("clear", "calm", "damp", "warmth", "above_day", "east", "north", "rise")
+    return {
+        **{
+            f"{name}_in_{n}h": ahead_by(weather[name], n)
+            for name in ("clear", "calm", "damp")
+            for n in (-4, -2, -1, 1, 2)
+        },
+        **{f"sunlit_in_{n}h": ahead_by(sunlit, n) for n in (-4, -2, -1, 0, 1)},
+        **{f"{wave.__name__}_{n}": wave(n * angle) for n in (2, 3, 4) for wave in (np.sin, np.cos)},
+        **{f"wind_{wave.__name__}_{n}": wind * wave(n * direction) for n in (1, 2, 3) for wave in (np.sin, np.cos)},
+        **{f"{name}_in_{n}h": ahead_by(weather[name], n) for name in ("east", "north") for n in (-2, 2)},
+        **{f"night_{name}": night * now[name] for name in at_night},
+        "noon_height": 1.5 * (weather["height"].max(axis=1, keepdims=True) - 1.2),
+        "clear_calm": now["clear"] * now["calm"],
+        "night_clear_calm": night * now["clear"] * now["calm"],
+        "day_clear": now["daylight"] * now["clear"],
     }

@@ -9,7 +9,7 @@ from microcast.forecasting.features.build import Features
 from microcast.forecasting.features.inputs import COMING, to_learned
 from microcast.forecasting.lessons import Lessons
 from microcast.forecasting.members.maximus_inputs import maximus_windows
-from microcast.forecasting.members.networks import Networks, Trained, departures_of, run_pretrained
+from microcast.forecasting.members.networks import Networks, Trained, details_of, run_pretrained
 from microcast.forecasting.members.ridge import ridge_corrections
 
 
@@ -42,7 +42,7 @@ def trained_corrections(trained: Trained, features: Features, contexts: Floats) 
         beyond = (0, 0), (0, HORIZON - WINDOW_HOURS)
         corrections[unseen] = np.pad(temperature, beyond, constant_values=np.nan) - features.consensus
     else:
-        departures = departures_of(trained.models, features)
-        [quantiles] = trained.graph(contexts[unseen], features.future, features.candidates, departures)
+        details = details_of(trained.models, features)
+        [quantiles] = trained.graph(contexts[unseen], features.future, features.candidates, details)
         corrections[unseen] = quantiles[..., 0]
     return corrections

@@ -6,7 +6,6 @@ import torch
 from torch import Tensor, nn
 
 from microcast.core.forecast import COVERAGE
-from microcast.forecasting.features.build import MOST_MODELS
 
 QUANTILES = (0.5, (1 - COVERAGE) / 2, (1 + COVERAGE) / 2)
 UNITS = 64
@@ -36,36 +35,52 @@ class Head(nn.Module):
         super().__init__()
         self.read_hour = nn.Linear(UNITS + future, 2 * UNITS)
         self.hidden = nn.Sequential(nn.SiLU(), nn.Linear(2 * UNITS, UNITS), nn.SiLU())
-        self.output = nn.Linear(UNITS, len(QUANTILES) + candidates + MOST_MODELS)
-        # Which model is which differs between stations, so only fine-tuning moves the weights on their departures.
-        self.read_models = nn.Linear(MOST_MODELS, 2 * UNITS, bias=False)
-        for weights in (*self.output.parameters(), self.read_models.weight):
+        self.output = nn.Linear(UNITS, len(QUANTILES) + candidates)
+        for weights in self.output.parameters():
             nn.init.zeros_(weights)
 
-    def forward(self, context: Tensor, future: Tensor, candidates: Tensor, departures: Tensor) -> Tensor:
+    def forward(self, context: Tensor, future: Tensor, candidates: Tensor) -> Tensor:
+        return self.quantiles(self.hidden(self.read_hour(torch.cat([context, future], dim=-1))), candidates)
+
+    def quantiles(self, hidden: Tensor, candidates: Tensor, shift: Tensor | float = 0.0) -> Tensor:
         """(..., 3) of the error's `QUANTILES`.
 
         The median is the mean of the first two candidates + an offset + Σ gate · candidate. Gates carry over to
         errors larger than any seen in training, which an offset alone would not.
         """
-        hour = self.read_hour(torch.cat([context, future], dim=-1)) + self.read_models(departures)
-        output = self.output(self.hidden(hour)).float()
-        gated = (output[..., len(QUANTILES) :] * torch.cat([candidates, departures], dim=-1)).sum(dim=-1)
-        median = candidates[..., :2].mean(dim=-1) + output[..., 0] + gated
+        output = self.output(hidden)
+        gated = (output[..., len(QUANTILES) :] * candidates).sum(dim=-1)
+        median = candidates[..., :2].mean(dim=-1) + output[..., 0] + gated + shift
         below, above = nn.functional.softplus(output[..., 1:3] + 0.5).unbind(dim=-1)
         return torch.stack([median, median.detach() - below, median.detach() + above], dim=-1)
 
 
-class Heads(nn.Module):
-    """The mean of several heads. They take the readers' contexts in turn."""
+class FineTunedHead(nn.Module):
+    """A pretrained head that also reads the details, whose meaning differs between stations. It begins unchanged."""
 
-    def __init__(self, heads: Iterable[Head]) -> None:
+    def __init__(self, head: Head, details: int) -> None:
+        super().__init__()
+        self.head = head
+        self.read_details, self.gates = nn.Linear(details, 2 * UNITS, bias=False), nn.Linear(UNITS, details)
+        for weights in (*self.read_details.parameters(), *self.gates.parameters()):
+            nn.init.zeros_(weights)
+
+    def forward(self, context: Tensor, future: Tensor, candidates: Tensor, details: Tensor) -> Tensor:
+        hidden = self.head.hidden(
+            self.head.read_hour(torch.cat([context, future], dim=-1)) + self.read_details(details)
+        )
+        return self.head.quantiles(hidden, candidates, (self.gates(hidden) * details).sum(dim=-1))
+
+
+class Heads(nn.Module):
+    """The mean of several heads, each of which takes its own reader's context."""
+
+    def __init__(self, heads: Iterable[nn.Module]) -> None:
         super().__init__()
         self.heads = nn.ModuleList(heads)
 
-    def forward(self, contexts: Tensor, future: Tensor, candidates: Tensor, departures: Tensor) -> Tensor:
-        each = contexts.split_with_sizes([UNITS] * int(contexts.shape[-1] // UNITS), dim=-1)
-        outputs = [head(each[n % len(each)], future, candidates, departures) for n, head in enumerate(self.heads)]
+    def forward(self, contexts: Tensor, *hours: Tensor) -> Tensor:
+        outputs = [head(contexts[..., n * UNITS : (n + 1) * UNITS], *hours) for n, head in enumerate(self.heads)]
         return torch.stack(outputs).mean(dim=0)
 
 
@@ -79,7 +94,7 @@ class Ensemble(nn.Module):
     def forward(self, past: Tensor, future: Tensor, candidates: Tensor) -> tuple[Tensor, Tensor]:
         """The quantiles, and every reader's context side by side for the fine-tuned heads."""
         contexts = torch.cat([reader(past, future) for reader in self.readers], dim=-1)
-        return self.heads(contexts, future, candidates, torch.zeros_like(future[..., :MOST_MODELS])), contexts
+        return self.heads(contexts, future, candidates), contexts
 
 
 def quantile_loss(predicted: Tensor, target: Tensor, weights: Tensor | float = 1.0) -> Tensor:

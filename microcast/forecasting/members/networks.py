@@ -1,6 +1,8 @@
 """The networks that serve, as ONNX graphs. Running one needs no torch."""
 
+import os
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cache, cached_property
@@ -12,7 +14,7 @@ import onnxruntime
 from microcast.config.forecast import MaximusSettings
 from microcast.core.series import Floats, Integers, Mask, hour_numbers, to_stamp
 from microcast.core.variables import HORIZON
-from microcast.forecasting.features.build import MOST_MODELS, Features
+from microcast.forecasting.features.build import Features
 
 PRETRAINED = Path(__file__).with_name("pretrained")
 
@@ -33,11 +35,15 @@ class Graph:
 
     def __call__(self, *inputs: Floats) -> list[Floats]:
         """Each input and output has a row for each issue, of which there must be at least one."""
-        names = [each.name for each in self._session.get_inputs()]
-        parts = []
-        for first in range(0, len(inputs[0]), _ISSUES_AT_ONCE):
+        session = self._session
+        names = [each.name for each in session.get_inputs()]
+
+        def run(first: int) -> list[Floats]:
             some = (np.ascontiguousarray(values[first : first + _ISSUES_AT_ONCE], np.float32) for values in inputs)
-            parts.append(self._session.run(None, dict(zip(names, some, strict=True))))
+            return list(session.run(None, dict(zip(names, some, strict=True))))
+
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            parts = list(pool.map(run, range(0, len(inputs[0]), _ISSUES_AT_ONCE)))
         return [np.concatenate(column) for column in zip(*parts, strict=True)]
 
 
@@ -57,13 +63,13 @@ def lead_importance(leads: Integers) -> Floats:
     return 1 / (1 + leads / 12)
 
 
-def departures_of(models: Sequence[str], features: Features) -> Floats:
-    """(issues, leads, MOST_MODELS) in the order of `models`, so that a network always finds each in the same place."""
-    departures = np.zeros((*features.departures.shape[:2], MOST_MODELS), np.float32)
+def details_of(models: Sequence[str], features: Features) -> Floats:
+    """The details, and each model's departure in the order of `models`, so that it is always in the same place."""
+    departures = np.zeros((*features.departures.shape[:2], len(models)), np.float32)
     for place, model in enumerate(features.inputs.history.models):
         if model in models:
             departures[..., models.index(model)] = features.departures[..., place]
-    return departures
+    return np.concatenate([features.details, departures], axis=-1)
 
 
 @dataclass(frozen=True)
