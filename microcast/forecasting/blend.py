@@ -14,7 +14,7 @@ from microcast.forecasting.features.build import Features
 from microcast.forecasting.lessons import Lessons, Memory
 
 MEMBERS = tuple(MEMBER_LABELS)
-MEMORY = Memory(half_life=30, days=60)
+MEMORY = Memory(half_life=30, days=45)
 
 STARTING_WEIGHTS = {"prior": 0.15, "tuned": 0.55, "ridge": 0.3}
 """Other members start at 0 and must earn their weight."""

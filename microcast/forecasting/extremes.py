@@ -23,12 +23,12 @@ from microcast.forecasting.features.inputs import COMING, PAST, Inputs
 from microcast.forecasting.lessons import Cases, Lessons, Memory, settling_day
 from microcast.forecasting.members.ridge import solve
 
-MEMORY = Memory(half_life=30, days=60)
-CALIBRATION = Calibration(MEMORY, starting_days=6)
+MEMORY = Memory(half_life=15, days=30)
+CALIBRATION = Calibration(Memory(half_life=30, days=60), starting_days=6)
 LAST_LEADS = (3, 12, 24, 48)
 """Cases are grouped by the lead of their coldest hour."""
 
-USUAL_DIP = -0.05
+USUAL_DIP = -0.1
 PENALTY_DAYS = 12.0
 HUBER = 0.5
 

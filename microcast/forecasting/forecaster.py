@@ -27,7 +27,7 @@ from microcast.forecasting.members.networks import Networks
 _MARGIN_DAYS = 3
 """From an issue to the day on which its last outcome is settled, or from its first past hour to the issue."""
 
-RECORD_DAYS = blend.MEMORY.days + 2 * extremes.MEMORY.days + 3 * _MARGIN_DAYS
+RECORD_DAYS = blend.MEMORY.days + extremes.MEMORY.days + extremes.CALIBRATION.memory.days + 3 * _MARGIN_DAYS
 """How far back the members' own forecasts matter: to the weights, to the nights' correction, and to their band."""
 _TEACHING_DAYS = RECORD_DAYS + ridge.MEMORY.days + _MARGIN_DAYS
 LOOK_BACK_DAYS = _TEACHING_DAYS + consensus.MEMORY.days + 2 * habits.MEMORY_DAYS + doubts.MEMORY_DAYS + 3 * _MARGIN_DAYS

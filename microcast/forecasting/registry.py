@@ -11,6 +11,8 @@ from pydantic import BaseModel, ValidationError
 from microcast.config import Settings
 from microcast.core.files import write_atomically
 from microcast.core.home import Home
+from microcast.core.times import Span
+from microcast.store.companions import stored_companions
 from microcast.store.database import reading
 from microcast.store.model_rows import overlap
 
@@ -102,18 +104,21 @@ def serving_model(home: Home) -> ModelInfo | None:
     return next((model for model in models if read_weights(home, model)), None)
 
 
-def trainable_hours(home: Home, settings: Settings, now: datetime) -> int:
+def trainable_hours(home: Home, settings: Settings, now: datetime) -> list[int]:
+    """How many hours have a reading beside the reference model, and beside each companion."""
+    span = Span(settings.history_start(now - TRAINING_SPAN), now)
     with reading(home) as db:
-        return overlap(db, settings.forecast.model, settings.history_start(now - TRAINING_SPAN), now).hours
+        models = settings.forecast.model, *stored_companions(db, settings.forecast, span)
+        return [overlap(db, model, *span).hours for model in models]
 
 
 def training_is_due(home: Home, settings: Settings, now: datetime) -> bool:
     hours, registry = trainable_hours(home, settings, now), read_registry(home)
     # The last day's outcomes are still open.
-    return hours >= FEWEST_HOURS + 24 and (
+    return hours[0] >= FEWEST_HOURS + 24 and (
         registry.tried_at is None
         or abs(now - registry.tried_at) >= RETRAIN_AFTER
-        or hours >= RETRAIN_ON_GROWTH * registry.tried_hours
+        or sum(hours) >= RETRAIN_ON_GROWTH * registry.tried_hours
         or registry.tried_with != recipe(settings)
         or not all(read_weights(home, model) for model in registry.models)
     )

@@ -46,7 +46,7 @@ def train(home: Home, settings: Settings, now: datetime) -> Retraining:
                 on_reanalysis=trained.on_reanalysis,
             )
             write_atomically(home.models / serving[key].file_name, content)
-        hours = registry.trainable_hours(home, settings, now)
+        hours = sum(registry.trainable_hours(home, settings, now))
         tried = Registry(
             models=(*serving.values(),), tried_at=now, tried_hours=hours, tried_with=registry.recipe(settings)
         )

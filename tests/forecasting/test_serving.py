@@ -14,7 +14,14 @@ from microcast.core.series import Series, to_stamp
 from microcast.core.times import DAY, HOUR, utc_now
 from microcast.forecasting import serving
 from microcast.forecasting.backtest import backtest_home
-from microcast.forecasting.registry import serving_model, training_is_due
+from microcast.forecasting.registry import (
+    Registry,
+    recipe,
+    serving_model,
+    trainable_hours,
+    training_is_due,
+    write_registry,
+)
 from microcast.forecasting.retraining import train
 from microcast.forecasting.serving import compute_forecast, issue_forecast
 from microcast.simulation.valley import SITE, simulate_companions, simulate_valley
@@ -196,6 +203,15 @@ def test_training_comes_due_with_data_time_or_damage(home, settings):
     train(home, settings, TRAINED_AT + HOUR)
     assert len(list(home.models.glob("*temperature*.safetensors"))) == 1
     assert serving_model(home)
+
+
+def test_training_comes_due_when_the_past_of_companions_arrives(home, settings):
+    store(home, TRAINED_AT)
+    hours = trainable_hours(home, settings, TRAINED_AT)
+    write_registry(home, Registry(tried_at=TRAINED_AT, tried_hours=sum(hours), tried_with=recipe(settings)))
+    assert not training_is_due(home, settings, TRAINED_AT + DAY)
+    store(home, TRAINED_AT, models=COMPANIONS)
+    assert training_is_due(home, settings, TRAINED_AT + DAY)
 
 
 def test_maximus_can_be_chosen_and_is_scored_beside_the_blend(home, configure):

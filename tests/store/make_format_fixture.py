@@ -57,7 +57,7 @@ def make(home: Home, seed: int) -> bool:
 
 
 if __name__ == "__main__":
-    # A model serves only if it beats the starter, which on so few days is not certain.
+    # A model serves only if it keeps up with the pretrained one, which on so few days is not certain.
     for seed in range(10):
         with TemporaryDirectory() as folder:
             if make(Home.at(Path(folder)), seed):

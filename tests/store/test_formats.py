@@ -7,7 +7,10 @@ from pathlib import Path
 import pytest
 
 from microcast.core.home import Home
-from microcast.forecasting.serving import issue_forecast
+from microcast.core.times import HOUR
+from microcast.forecasting.registry import serving_model, training_is_due
+from microcast.forecasting.retraining import train
+from microcast.forecasting.serving import compute_forecast, issue_forecast
 from microcast.operations.restoring import restore
 from microcast.store.database import reading
 from microcast.store.forecasts import latest_forecast
@@ -27,7 +30,7 @@ def test_this_format_has_a_fixture():
 
 
 @pytest.mark.parametrize("backup", FIXTURES, ids=lambda path: path.stem)
-def test_it_opens_whole_and_its_model_serves(home, configure, tmp_path, backup):
+def test_it_opens_whole_and_forecasts_at_once(home, configure, tmp_path, backup):
     facts = json.loads(backup.with_suffix(".json").read_text())
     settings, end = configure(site=facts["site"]), datetime.fromisoformat(facts["end"])
     restore(home, backup, end)
@@ -38,7 +41,17 @@ def test_it_opens_whole_and_its_model_serves(home, configure, tmp_path, backup):
         assert [hour.temperature for hour in latest_forecast(db, end).hours] == facts["forecast"]
 
     forecast = issue_forecast(home, settings, end)
-    assert forecast.model_version == facts["model_version"]
-    assert forecast.weights["tuned"] > 0
+    assert len(forecast.hours) > 40
     # An hour later it is nearly the same forecast, unless the old weights are now misread.
-    assert [hour.temperature for hour in forecast.hours[:-1]] == pytest.approx(facts["forecast"][1:], abs=2)
+    assert [hour.temperature for hour in forecast.hours[:11]] == pytest.approx(facts["forecast"][1:12], abs=1.5)
+    if backup.stem == "format-4":
+        # Its network read other features, so it is made anew from the readings.
+        assert forecast.model_version == "pretrained"
+        assert training_is_due(home, settings, end)
+        train(home, settings, end)
+        assert serving_model(home)
+        assert not training_is_due(home, settings, end)
+    else:
+        assert forecast.model_version == facts["model_version"]
+        again = compute_forecast(home, settings, end - HOUR)
+        assert [hour.temperature for hour in again.hours] == pytest.approx(facts["forecast"], abs=0.03)
