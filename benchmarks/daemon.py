@@ -91,7 +91,9 @@ def idle_memory(home: Home, meteo: FakeOpenMeteo) -> str:
         jobs = read_health(home).jobs
         assert not any(job.error for job in jobs.values()), jobs
         assert not any(name in part.path for part in process.memory_maps() for name in ("torch", "onnxruntime"))
-        return f"{process.memory_info().rss / 2**20:.0f} MB"
+        # The rest is the libraries' code, which the system can share, or drop and read again.
+        own = sum(part.anonymous for part in process.memory_maps())
+        return f"{process.memory_info().rss / 2**20:.0f} MB ({own / 2**20:.0f} MB of data)"
 
 
 def port_of(address: str) -> str:

@@ -26,8 +26,13 @@ from microcast.simulation.demo import import_site
 from microcast.store.database import Connection, reading
 from microcast.store.forecasts import latest_forecast
 
-WINTERS = {"trento": (date(2024, 11, 11), date(2025, 4, 1)), "strasbourg": (date(2015, 11, 1), date(2016, 4, 1))}
-"""Trento's readings begin a week before its first day."""
+WINTERS = [
+    ("trento", date(2024, 11, 11), date(2025, 4, 1)),
+    ("strasbourg", date(2015, 11, 1), date(2016, 4, 1)),
+    ("strasbourg", date(2014, 11, 1), date(2015, 4, 1)),
+]
+"""Trento's readings begin a week before its first day. The default chance was chosen without seeing the last winter."""
+STRICTER_PERCENT = 30
 HARD_FROST, LEAST_ANNOUNCED, LARGEST_GAP = -1.0, 0.9, 1.5
 
 
@@ -75,6 +80,8 @@ def measure(folder: Path, first: date, last: date) -> tuple[dict[str, object], b
         with reading(home) as db:
             start, end = midnight(first), midnight(last)
             result = replay(db, settings, start, end)
+            alerts = settings.alerts.model_copy(update={"chance_percent": STRICTER_PERCENT})
+            stricter = replay(db, settings.model_copy(update={"alerts": alerts}), start, end)
             record = load_track_record(db, settings, "backtest", start + DAY, end)
     lows = {night.date: night.measured for night in record.nights if night.complete and night.measured is not None}
     frosts, hard = {day for day in lows if lows[day] < 0}, {day for day in lows if lows[day] <= HARD_FROST}
@@ -102,6 +109,8 @@ def measure(folder: Path, first: date, last: date) -> tuple[dict[str, object], b
         "... of them taken back by an all-clear": len(result.cleared & safe),
         "Frosts after an all-clear": len(result.cleared & frosts),
         "Messages: in all, most in a night": f"{result.messages.total()}, {max(result.messages.values())}",
+        f"At {STRICTER_PERCENT} %: -1 °C or colder announced": share(stricter.announced, hard),
+        f"At {STRICTER_PERCENT} %: false alarms at 16:00": len(stricter.announced & safe),
     }
     return column, len(result.announced & hard) >= LEAST_ANNOUNCED * len(hard) and max(gaps) <= LARGEST_GAP
 
@@ -110,8 +119,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sites", type=Path, help="The folder that holds trento/ and strasbourg/.")
     folder = parser.parse_args().sites
-    columns, met = zip(*(measure(folder / site, *winter) for site, winter in WINTERS.items()), strict=True)
-    print_table(["", *map(str.title, WINTERS)], ([row, *(column[row] for column in columns)] for row in columns[0]))
+    columns, met = zip(*(measure(folder / site, first, last) for site, first, last in WINTERS), strict=True)
+    header = ["", *(site.title() for site, _, _ in WINTERS)]
+    print_table(header, ([row, *(column[row] for column in columns)] for row in columns[0]))
     sys.exit(0 if all(met) else "A target was missed.")
 
 

@@ -23,7 +23,7 @@ class AlertsSettings(Section):
         description="What counts as frost: one temperature, or several such as [3, 0, -2] for plants that differ.",
     )
     heat_above_celsius: float = Field(32, ge=15, le=55, description="What counts as heat.")
-    chance_percent: int = Field(30, ge=5, le=95, description="Warn when frost or heat is at least this likely.")
+    chance_percent: int = Field(20, ge=5, le=95, description="Warn when frost or heat is at least this likely.")
     silent_hours: int = Field(3, ge=1, le=168, description="Warn when the station has sent nothing for this long.")
     daily_message: bool = Field(False, description="Send tonight's low and tomorrow's high every day.")
     daily_hour: int = Field(16, ge=5, le=22, description="The hour of that message, on the 24-hour clock.")
