@@ -2,8 +2,10 @@
 
 from datetime import UTC, datetime
 
-from microcast.core.times import HOUR
-from microcast.forecasting.registry import serving_model
+from microcast.core.times import HOUR, utc_now
+from microcast.daemon.timetable import Timetable
+from microcast.forecasting import registry
+from microcast.forecasting.registry import Registry, serving_model
 from tests.support.daemons import running_daemon, wait_until
 from tests.support.fast_clock import FastDaemon, Trouble
 
@@ -31,3 +33,20 @@ def test_kills_and_a_damaged_model_lose_nothing(home, meteo, licor):
         weights.write_bytes(weights.read_bytes()[:100])
     with running_daemon(home):
         wait_until(lambda: serving_model(home))
+
+
+def test_networks_of_the_first_release_are_trained_anew(home, settings, monkeypatch):
+    monkeypatch.setattr(registry, "trainable_hours", lambda *_: 900)
+    now, commands = utc_now(), []
+
+    def run_command(*words, limit):
+        commands.append(words)
+        return ""
+
+    jobs = Timetable(home, settings, None, None, run_command, utc_now, lambda: False).jobs()
+    [training] = [job for job in jobs if job.name == "training"]
+    for stored_format, expected in ((2, []), (1, [("train",)])):
+        recipe = registry.recipe(settings)
+        registry.write_registry(home, Registry(format=stored_format, tried_at=now, tried_hours=900, tried_with=recipe))
+        training.run(now)
+        assert commands == expected
