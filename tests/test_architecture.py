@@ -12,7 +12,7 @@ from microcast.cli.app import COMMANDS
 
 ROOT = Path(__file__).parents[1]
 
-# A package may import only from those before it. docs/architecture.md gives the same order.
+# A package may import only from those before it. docs/developing.md gives the same order.
 PACKAGES = [
     *("core", "config", "store", "ingest", "scoring", "learning", "forecasting", "outlook", "simulation", "tuning"),
     *("presentation", "operations", "cli"),
