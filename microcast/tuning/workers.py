@@ -42,7 +42,7 @@ def dask_workers(problem: Problem, address: str) -> Iterator[Workers]:
     try:
         from distributed import Client, KilledWorker
     except ImportError:
-        raise MicrocastError("Dask is not installed.", 'Run: pip install "microcast-weather[dask]"') from None
+        raise MicrocastError("Dask is not installed.", 'Install microcast again with ".[dask]" for the dot.') from None
     try:
         client = Client(address, timeout=_CONNECTION_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
