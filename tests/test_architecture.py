@@ -94,7 +94,10 @@ HEAVY = {"torch", "polars", "pandas", "scipy", "statsmodels", "optuna", "apprise
     [
         ("cli.app daemon.command tui.command tui.demo_command", HEAVY | {"numpy", "duckdb", "pydantic", "textual"}),
         ("cli.status cli.forecast", HEAVY | {"numpy", "requests", "textual"}),
-        ("daemon.process daemon.serve.push", HEAVY | {"textual"}),
+        (
+            "daemon.process daemon.serve.push daemon.serve.endpoint",
+            HEAVY | {"textual", "tomlkit", "rich", "microcast.outlook"},
+        ),
         ("tui.app tui.panes.outlook tui.panes.health cli.report cli.train cli.backtest", HEAVY),
     ],
 )

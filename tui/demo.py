@@ -9,7 +9,7 @@ from rich.console import Console
 
 from microcast.config import load_settings
 from microcast.core.home import Home
-from microcast.presentation.forecast_text import render_forecast
+from microcast.presentation.forecast_terminal import render_forecast
 from microcast.presentation.report.text import render_text
 from microcast.presentation.report.weekly import build_report
 from microcast.presentation.today import render_today

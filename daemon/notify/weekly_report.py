@@ -41,13 +41,14 @@ def report_if_due(home: Home, settings: Settings, now: datetime) -> None:
 
 def _save_report(home: Home, settings: Settings, end: datetime, path: Path) -> Message:
     from microcast.presentation import score_text
+    from microcast.presentation.report import findings
     from microcast.presentation.report.html import render_html
     from microcast.presentation.report.weekly import build_report
 
     report = build_report(home, settings, end, kind="live")
     write_atomically(path, render_html(report).encode())
-    lines = [f"{score_text.period(report)}.", *score_text.caveats(report.kind, report.totals, settings)]
+    lines = [f"{findings.period(report)}.", *score_text.caveats(report.kind, report.totals)]
     if totals := report.totals:
         lines.append(score_text.verdict(totals, settings))
-        lines += (f"{heading}: {fact}" for heading, fact in score_text.facts(report, totals).items())
+        lines += (f"{heading}: {fact}" for heading, fact in findings.facts(report, totals).items())
     return Message(f"The week at {settings.site.name}", "\n".join([*lines, settings.credit]), attachment=str(path))

@@ -84,7 +84,7 @@ def _skill(totals: Totals | None, settings: Settings) -> dict[str, Any] | None:
         "mae": _rounded(totals.microcast.mae, 2),
         "weather_model_mae": _rounded(totals.model.mae, 2),
         "hours": totals.hours,
-        "verdict": " ".join([verdict(totals, settings), *caveats("live", totals, settings)]),
+        "verdict": " ".join([verdict(totals, settings), *caveats("live", totals)]),
     }
 
 

@@ -18,7 +18,7 @@ from microcast.core.home import Home
 from microcast.core.staleness import forecast_is_old
 from microcast.core.times import utc_now
 from microcast.presentation.forecast_json import forecast_json
-from microcast.presentation.forecast_text import render_answer, render_forecast
+from microcast.presentation.forecast_terminal import render_answer, render_forecast
 from microcast.store.database import PATIENCE_SECONDS, Connection, reading
 from microcast.store.places import follow_site
 from microcast.store.present import current_forecast

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 HOUR = timedelta(hours=1)
 DAY = timedelta(days=1)
+WEEK = timedelta(days=7)
 
 
 def utc_now() -> datetime:

@@ -4,7 +4,6 @@ import logging
 from datetime import datetime
 
 from microcast.config import Settings, load_settings
-from microcast.config.editing import update_config
 from microcast.core.clock import MOST_AHEAD, ClockBehindError, require_right_clock
 from microcast.core.errors import NotEnoughDataError, ServiceError
 from microcast.core.home import Home
@@ -52,6 +51,8 @@ def move_to_covering_model(home: Home, settings: Settings, error: NotCoveredErro
         is_serving = has_model_rows(db, settings.forecast.model, Span(now, now + DAY))
     if is_serving or (model := choose_model(settings)) == settings.forecast.model:
         raise error
+    from microcast.config.editing import update_config  # Its TOML writer would otherwise stay in every daemon.
+
     update_config(home, ["forecast"], {"model": model})
     settings = load_settings(home)
     if settings.forecast.model != model:

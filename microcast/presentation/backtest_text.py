@@ -13,9 +13,10 @@ from microcast.core.text import count, percent
 from microcast.forecasting.backtest_scores import BacktestScores
 from microcast.presentation.charts.palette import TERMINAL
 from microcast.presentation.formatting import Units
+from microcast.presentation.report.text import render_sheet
 from microcast.presentation.score_text import error, error_unit, gain_with_interval, verdict
 from microcast.presentation.track_record import render_track_record
-from microcast.presentation.weather_model_text import ModelTable, weather_model_table
+from microcast.presentation.weather_model_text import weather_model_sheet
 from microcast.scoring.nights import TrackRecord
 from microcast.scoring.weather_models import ModelScore
 
@@ -23,7 +24,7 @@ from microcast.scoring.weather_models import ModelScore
 def render_backtest(
     scores: BacktestScores, record: TrackRecord, models: Sequence[ModelScore], settings: Settings
 ) -> Group:
-    units, by_model = Units.of(settings), weather_model_table(models, settings)
+    units = Units.of(settings)
     parts: list[RenderableType] = [
         Text.assemble((settings.site.name, "bold"), f": backtest of {count(scores.issues, 'hourly forecast')}"),
         Text(verdict(scores.skill, settings), "bold"),
@@ -43,10 +44,10 @@ def render_backtest(
     if record.nights:
         parts += [Text(), render_track_record(record, settings)]
     if len(models) > 1:
-        parts += [Text(f"\n{by_model.title}", TERMINAL.muted), _model_table(by_model)]
-        parts += [Text(note, TERMINAL.muted) for note in by_model.notes]
+        parts += [Text(), render_sheet(weather_model_sheet(models, settings), TERMINAL.muted)]
     notes = (Text(note, TERMINAL.warning) for note in _notes(scores))
-    return Group(*parts, Text(), *notes, Text(by_model.credit if models else settings.credit, TERMINAL.muted))
+    credit = settings.credit_for(score.model for score in models) if models else settings.credit
+    return Group(*parts, Text(), *notes, Text(credit, TERMINAL.muted))
 
 
 def _by_lead(scores: BacktestScores, settings: Settings) -> Table:
@@ -63,15 +64,6 @@ def _by_lead(scores: BacktestScores, settings: Settings) -> Table:
         span = f"{leads[0]}-{leads[-1]} h" if len(leads) > 1 else f"{leads[0]} h"
         cells = (error(each, units) for each in errors.values())
         table.add_row(span, *cells, percent(gain), style="bold" if len(leads) > 1 else "")
-    return table
-
-
-def _model_table(models: ModelTable) -> Table:
-    table = Table(box=None, pad_edge=False)
-    for place, heading in enumerate(models.headings):
-        table.add_column(Text(heading), justify="right" if place else "left")
-    for row in models.rows:
-        table.add_row(*map(Text, row))
     return table
 
 

@@ -1,21 +1,17 @@
 """The sentences and table cells in which scores are told, the same in the app, the report and a backtest."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from microcast.config import Settings
 from microcast.core.forecast import Kind
 from microcast.core.text import DASH, count, number, percent
-from microcast.core.times import HOUR
-from microcast.core.variables import HORIZON, WINDOW_HOURS
-from microcast.presentation.charts.plots import LIKELY_RANGE, QUANTITIES
-from microcast.presentation.formatting import Clock, Units
-from microcast.presentation.report.weekly import WEEK, Report
-from microcast.presentation.track_record import record_totals
-from microcast.presentation.weather_model_text import weather_model_table
+from microcast.core.variables import HORIZON
+from microcast.presentation.charts.plots import QUANTITIES
+from microcast.presentation.formatting import Units
 from microcast.scoring.bootstrap import CONFIDENCE, LEAST_DAYS, Gain
-from microcast.scoring.scorecards import Scorecard, Scores
+from microcast.scoring.scorecards import Scores
 from microcast.scoring.totals import Errors, Skill, Totals
 
 HOW_TO_SCORE = (
@@ -45,7 +41,7 @@ _LEAD_CHOICES = (
 
 
 class Sheet(NamedTuple):
-    """A table for the terminal and the page alike. Each row begins with its name."""
+    """A table for the terminal and the page alike. Each row begins with its name. Cells may hold an owner's text."""
 
     title: str
     headings: Sequence[str]
@@ -88,7 +84,7 @@ def tone(skill: Skill) -> str:
     return "good" if skill.gain.is_win else "bad" if skill.gain.gain < 0 else "warning"
 
 
-def caveats(kind: Kind, totals: Totals | None, settings: Settings) -> list[str]:
+def caveats(kind: Kind, totals: Totals | None) -> list[str]:
     return kind_notes(kind, stitched=bool(totals and totals.stitched))
 
 
@@ -129,11 +125,6 @@ def half_days(totals: Totals) -> str:
     return f"better on {totals.won:,} of {count(totals.windows, 'half-day')}{tied}"
 
 
-def period(report: Report) -> str:
-    clock, last = Clock.of(report.settings), report.end - report.end.resolution
-    return f"{clock.day(report.start, year=True)} to {clock.day(last, year=True)}, {report.kind} scores"
-
-
 def error_unit(units: Units, variable: str = "temperature") -> str:
     return units.unit(QUANTITIES[variable]).label
 
@@ -165,26 +156,6 @@ def total_cells(totals: Totals, units: Units, variable: str) -> dict[tuple[str, 
     return cells | {(name, side): sides[side][name] for name in ("MAE", "MSE", "Bias", "r") for side in sides}
 
 
-def facts(report: Report, totals: Totals) -> dict[str, str]:
-    """The report's findings, each under a short heading."""
-    settings = report.settings
-    is_week = abs(report.end - report.start - WEEK) <= HOUR
-    found = {
-        f"vs {settings.model_label}": gain_with_interval(totals.gain),
-        "Week before" if is_week else "Period before": _change(report, totals),
-        "How often": half_days(totals),
-    }
-    if totals.best and totals.worst:
-        found |= {"Best half-day": _window(totals.best, settings), "Worst half-day": _window(totals.worst, settings)}
-    if report.record.nights:
-        found["Frost"] = " ".join(record_totals(report.record, settings))
-    return found | {
-        LIKELY_RANGE: f"held {percent(totals.band_coverage)} of the readings",
-        "Completeness": f"of {count(report.hours, 'hour')}, {report.observed_hours:,} have a reading and "
-        f"{totals.hours:,} are scored",
-    }
-
-
 def by_lead(skill: Skill, most: int = 12) -> dict[str, Errors]:
     """The errors at up to `most` leads, closer together in the first hours and always with the last."""
     reach = len(skill.by_lead)
@@ -193,55 +164,5 @@ def by_lead(skill: Skill, most: int = 12) -> dict[str, Errors]:
     return {f"{lead:>2} h": skill.by_lead[lead - 1] for lead in chosen}
 
 
-def error_breakdowns(report: Report, totals: Totals) -> dict[str, dict[str, Errors]]:
-    layout = {"day": "%a %-d %b", "week": "%-d %b", "month": "%b %Y"}[report.step]
-    by_step = {first.strftime(layout): errors for first, errors in report.by_step.items()}
-    heading = f"Typical miss (MAE) in {error_unit(Units.of(report.settings))}, by"
-    return {f"{heading} hours ahead": by_lead(totals), f"{heading} {report.step}": by_step}
-
-
-def variables_sheet(skills: Mapping[str, Skill], settings: Settings) -> Sheet:
-    """For the variables beside the temperature."""
-    units = Units.of(settings)
-
-    def row(name: str, skill: Skill) -> list[str]:
-        errors = (error(each.mae, units, name) for each in (skill.microcast, skill.model))
-        unsure = "" if skill.gain.is_win or skill.gain.is_loss else "?"
-        label = f"{VARIABLE_LABELS[name]}, {error_unit(units, name)}"
-        return [label, *errors, misses(skill.gain.gain) + unsure, percent(skill.band_coverage)]
-
-    rows = [row(name, skill) for name, skill in skills.items()]
-    return Sheet(
-        f"Beside the temperature: typical miss (MAE), 1 to {WINDOW_HOURS} hours ahead",
-        ["", "microcast", settings.model_label, "Misses", "In likely range"],
-        rows,
-        ["? The difference could be chance."] * any(cells[3].endswith("?") for cells in rows),
-    )
-
-
-def sheets(report: Report) -> list[Sheet]:
-    models = weather_model_table(report.models, report.settings)
-    found = (
-        variables_sheet(report.others, report.settings),
-        Sheet(models.title, models.headings, models.rows, models.notes),
-    )
-    return [sheet for sheet in found if sheet.rows]
-
-
 def _bounds(gain: Gain) -> str:
     return interval(gain) if math.isnan(gain.low) else f"{number(100 * gain.low, 0)} to {percent(gain.high)}"
-
-
-def _change(report: Report, totals: Totals) -> str:
-    if not report.before:
-        return f"no {report.kind} scores"
-    then, now = (Units.of(report.settings).difference(each.microcast.mae, digits=2) for each in (report.before, totals))
-    return f"{misses(report.before.gain.gain)} misses; typically {then}, against {now} now"
-
-
-def _window(card: Scorecard, settings: Settings) -> str:
-    units = Units.of(settings)
-    return (
-        f"from {Clock.of(settings).moment(card.start)}, off by {error(card.microcast.mae, units)} against "
-        f"{units.difference(card.model.mae, digits=2)}"
-    )

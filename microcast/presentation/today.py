@@ -17,7 +17,7 @@ from microcast.core.times import DAY, iso
 from microcast.core.variables import HORIZON
 from microcast.presentation import forecast_text, score_text
 from microcast.presentation.formatting import Units
-from microcast.presentation.report.html import render_template, templates
+from microcast.presentation.report.templating import render_template, templates
 from microcast.presentation.tonight import (
     Period,
     describe,

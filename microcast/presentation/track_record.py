@@ -57,7 +57,7 @@ def record_miss(record: TrackRecord, settings: Settings) -> str:
     return f"Typical miss of the night's low: {ours}, against {theirs} for {settings.model_label}."
 
 
-def record_notes(record: TrackRecord, settings: Settings) -> list[str]:
+def record_notes(record: TrackRecord) -> list[str]:
     notes = []
     if not record.sent:
         why = "Frost alerts are off, so these" if record.kind == "live" else "These"
@@ -144,7 +144,7 @@ def render_nights(record: TrackRecord, settings: Settings, most_nights: int | No
     """A table of at most `most_nights` nights, with its notes."""
     nights, left_out = listed_nights(record, most_nights)
     table = (Text(record_title(settings), "bold"), nights_table(record, nights, settings)) if nights else ()
-    notes = filter(None, (record_miss(record, settings), left_out, *record_notes(record, settings)))
+    notes = filter(None, (record_miss(record, settings), left_out, *record_notes(record)))
     return Group(*table, *(Text(note, TERMINAL.muted) for note in notes))
 
 

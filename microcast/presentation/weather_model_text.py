@@ -2,28 +2,16 @@
 
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
 
 from microcast.config import Settings
 from microcast.core.text import DASH, percent
 from microcast.core.weather_models import listed
 from microcast.presentation.formatting import Units
-
-if TYPE_CHECKING:
-    from microcast.scoring.weather_models import ModelError, ModelScore
-
-
-class ModelTable(NamedTuple):
-    """Plain text throughout. An imported model's id is the owner's text, and must be escaped like any other."""
-
-    title: str
-    headings: tuple[str, ...]
-    rows: list[tuple[str, ...]]
-    notes: list[str]
-    credit: str
+from microcast.presentation.score_text import Sheet
+from microcast.scoring.weather_models import ModelError, ModelScore
 
 
-def weather_model_table(scores: Sequence["ModelScore"], settings: Settings) -> ModelTable:
+def weather_model_sheet(scores: Sequence[ModelScore], settings: Settings) -> Sheet:
     """The result of `score_weather_models`, for `backtest` and the report. It fits in 80 columns."""
     units, reference = Units.of(settings), settings.model_label
     compares = any(score.model != settings.forecast.model for score in scores)
@@ -45,10 +33,10 @@ def weather_model_table(scores: Sequence["ModelScore"], settings: Settings) -> M
     if stitched := [settings.label_of(score.model) for score in scores if score.first_hours.stitched]:
         notes.append(f"Live, {listed(stitched)} will do somewhat worse: the archive is fresher than a real forecast.")
     title = "Typical miss (MAE) of each weather model at this station, before correction"
-    return ModelTable(title, headings, rows, notes, settings.credit_for(score.model for score in scores))
+    return Sheet(title, headings, rows, notes)
 
 
-def _change(error: "ModelError") -> str:
+def _change(error: ModelError) -> str:
     change = error.mae / (error.reference_mae or math.nan) - 1
     if not math.isfinite(change):
         return DASH

@@ -131,14 +131,6 @@ def load_totals(
     return total(windows, settings.site.timezone, later_errors(db, settings, kind, start, end, variable))
 
 
-def load_all_totals(
-    db: Connection, settings: Settings, kind: Kind, start: datetime, end: datetime
-) -> dict[str, Totals]:
-    """`load_totals` for each variable that has a score, the temperature first."""
-    found = {name: load_totals(db, settings, kind, start, end, name) for name in SCORED_VARIABLES}
-    return {name: totals for name, totals in found.items() if totals}
-
-
 def choose_scores(
     db: Connection, settings: Settings, start: datetime, end: datetime, kind: Kind | None = None
 ) -> tuple[Kind, datetime]:

@@ -8,7 +8,8 @@ from typer.testing import CliRunner
 from microcast.cli.forecast import app
 from microcast.core.times import HOUR, utc_now
 from microcast.presentation.forecast_json import forecast_json
-from microcast.presentation.forecast_text import forecast_warnings, render_forecast
+from microcast.presentation.forecast_terminal import render_forecast
+from microcast.presentation.forecast_text import forecast_warnings
 from microcast.store.database import writing
 from microcast.store.forecasts import add_forecasts
 from tests.presentation.test_formatting import printed

@@ -15,7 +15,7 @@ from microcast.core.times import HOUR, floor_hour
 from microcast.core.units import to_metric
 from microcast.presentation.charts.plot import Band, Line, Plot
 from microcast.presentation.charts.terminal import Chart
-from microcast.presentation.forecast_text import thinned
+from microcast.presentation.forecast_terminal import thinned
 from microcast.presentation.formatting import Units
 from tests.support.garden import NOW, forecast_at
 
@@ -61,7 +61,7 @@ def test_a_short_table_keeps_the_coldest_hour(most):
 
 
 def test_showing_a_forecast_needs_no_numpy():
-    modules = "microcast.presentation.forecast_text, microcast.presentation.charts.terminal"
+    modules = "microcast.presentation.forecast_terminal, microcast.presentation.charts.terminal"
     code = f"import sys, {modules}; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 

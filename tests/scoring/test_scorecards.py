@@ -9,7 +9,7 @@ from microcast.core.physics import dew_point
 from microcast.core.series import Series, to_stamp
 from microcast.core.times import HOUR
 from microcast.scoring.scorecards import window_scores
-from microcast.scoring.totals import load_all_totals, total
+from microcast.scoring.totals import SCORED_VARIABLES, load_totals, total
 from microcast.scoring.windows import load_windows
 from microcast.store.arrays import EARLIEST
 from microcast.store.database import reading, writing
@@ -77,7 +77,8 @@ def plant_long_forecasts(home, change=lambda forecast: forecast):
 
 def totals_of(home, settings):
     with reading(home) as db:
-        return load_all_totals(db, settings, "live", EARLIEST, NOW)
+        found = {name: load_totals(db, settings, "live", EARLIEST, NOW, name) for name in SCORED_VARIABLES}
+    return {name: totals for name, totals in found.items() if totals}
 
 
 def test_windows_keep_twelve_hours_and_the_errors_by_lead_run_to_48(home, settings):

@@ -7,7 +7,7 @@ import pytest
 from microcast.core.series import ONE_HOUR, ModelRows, Series, to_stamp
 from microcast.core.times import DAY, HOUR, Span
 from microcast.core.weather_models import credit_for, label_of
-from microcast.presentation.weather_model_text import weather_model_table
+from microcast.presentation.weather_model_text import weather_model_sheet
 from microcast.scoring.weather_models import score_weather_models
 from microcast.store.database import reading, writing
 from microcast.store.model_rows import add_model_rows
@@ -52,13 +52,12 @@ def test_a_model_is_scored_by_the_rows_that_were_available(home, settings, store
 def test_a_companion_is_compared_on_the_hours_that_it_shares(home, settings, store):
     store("icon_d2", lambda time, lead: 4 if time >= START + 3 * DAY else 1)
     store("ukmo_seamless", lambda time, lead: -2, arrivals=range(71, 96))
-    table = weather_model_table(scores(home, settings), settings)
+    table = weather_model_sheet(scores(home, settings), settings)
     assert table.headings == ("Model", "1-12 h ahead", "vs ICON-D2", "Hours", "Day two", "vs ICON-D2", "Hours")
     assert table.rows == [
         ("ICON-D2", "1.75 °C", "", "96", "1.75 °C", "", "96"),
         ("ukmo_seamless", "2.00 °C", "50 % better", "24", "–", "–", "0"),
     ]
-    assert table.credit == "Weather data by DWD and the UK Met Office through Open-Meteo.com (CC BY-SA 4.0)."
 
 
 def test_a_stitched_series_is_named_and_says_nothing_of_day_two(home, settings, store):
@@ -68,11 +67,11 @@ def test_a_stitched_series_is_named_and_says_nothing_of_day_two(home, settings, 
     assert (reference.first_hours.stitched, reference.day_two.hours) == (True, 0)
     assert companion.day_two.mae == pytest.approx(2)
     assert math.isnan(companion.day_two.reference_mae)
-    assert "Live, ICON-D2 will do somewhat worse" in weather_model_table(found, settings).notes[-1]
+    assert "Live, ICON-D2 will do somewhat worse" in weather_model_sheet(found, settings).notes[-1]
 
 
 def test_an_empty_store_gives_no_rows(home, settings):
-    assert weather_model_table(scores(home, settings), settings).rows == []
+    assert weather_model_sheet(scores(home, settings), settings).rows == []
 
 
 def test_any_model_has_a_name_and_a_credit():

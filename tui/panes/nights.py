@@ -66,7 +66,7 @@ class NightsPane(StagedPane[NightsView]):
         self.show_placeholder("")
         notes = [
             *score_text.kind_notes(view.kind, stitched=record.stitched),
-            *track_record.record_notes(record, settings),
+            *track_record.record_notes(record),
         ]
         lines = [
             *(Text(sentence, "bold") for sentence in track_record.record_totals(record, settings)),

@@ -20,14 +20,8 @@ from microcast.core.times import DAY
 from microcast.core.variables import HORIZON, WINDOW_HOURS
 from microcast.presentation import score_text
 from microcast.presentation.charts.terminal import Chart
-from microcast.presentation.forecast_text import (
-    answer_tone,
-    coming_hours,
-    forecast_credit,
-    forecast_table,
-    forecast_warnings,
-    thinned,
-)
+from microcast.presentation.forecast_terminal import forecast_table, thinned
+from microcast.presentation.forecast_text import answer_tone, coming_hours, forecast_credit, forecast_warnings
 from microcast.presentation.formatting import ago
 from microcast.presentation.report.text import errors_table
 from microcast.presentation.tonight import describe, periods, tonight

@@ -68,7 +68,7 @@ class ScorecardsPane(StagedPane[ScorecardsView]):
             return
         self.show_placeholder("")
         totals, palette, unit = view.totals[period], self.palette, score_text.error_unit(context.units, view.variable)
-        notes = score_text.caveats(view.kind, totals, context.settings)
+        notes = score_text.caveats(view.kind, totals)
         if totals:
             colour = getattr(palette, score_text.tone(totals))
             verdict = Text(score_text.verdict(totals, context.settings), f"bold {colour}")

@@ -24,7 +24,7 @@ def render_json(report: Report) -> str:
         "start": iso(report.start),
         "end": iso(report.end),
         "verdict": score_text.verdict(totals, settings) if totals else score_text.NO_SCORES,
-        "caveats": score_text.caveats(report.kind, totals, settings),
+        "caveats": score_text.caveats(report.kind, totals),
         "completeness": {
             "hours": report.hours,
             "observed": report.observed_hours,

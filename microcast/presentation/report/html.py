@@ -1,42 +1,18 @@
 """The report as one HTML file that needs nothing else: no script, font or image is fetched."""
 
-import math
-from functools import cache
-from typing import TYPE_CHECKING
-
 from microcast.presentation import score_text, track_record
-from microcast.presentation.charts.plot import Plot, value_ticks
+from microcast.presentation.charts.plot import Plot
 from microcast.presentation.charts.plots import daily_plot, lows_plot, scored_plot
 from microcast.presentation.formatting import Clock, Units
+from microcast.presentation.report import findings
+from microcast.presentation.report.templating import render_template
 from microcast.presentation.report.weekly import MOST_NIGHTS_LISTED, Report
 from microcast.presentation.seasons_text import SeasonsText
 from microcast.presentation.views.microclimate import hour_headings, wind_headings
 from microcast.scoring.totals import largest
 
-if TYPE_CHECKING:
-    import jinja2
-
 _MOST_DAYS_BY_THE_HOUR = 15
 _LEAST_NIGHTS_PLOTTED = 10
-
-
-def render_template(name: str, **values: object) -> str:
-    """One of the templates, which may use the charts' macros."""
-    return templates().get_template(name).render(values, value_ticks=value_ticks, isfinite=math.isfinite)
-
-
-@cache
-def templates() -> "jinja2.Environment":
-    """It is kept, since compiling a template takes longer than filling it."""
-    import jinja2  # The other formats start sooner without it.
-
-    return jinja2.Environment(
-        loader=jinja2.PackageLoader("microcast.presentation.report"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
 
 
 def render_html(report: Report) -> str:
@@ -51,6 +27,7 @@ def render_html(report: Report) -> str:
         totals=report.totals,
         units=units,
         wording=score_text,
+        findings=findings,
         track_record=track_record,
         by_the_day=by_the_day,
         plot=daily_plot(report.windows, list(report.by_day), settings) if by_the_day else _hourly_plot(report),

@@ -12,6 +12,7 @@ from microcast.config import Settings
 from microcast.presentation import score_text
 from microcast.presentation.charts.palette import TERMINAL, Palette
 from microcast.presentation.formatting import Units
+from microcast.presentation.report import findings
 from microcast.presentation.report.weekly import MOST_NIGHTS_LISTED, Report
 from microcast.presentation.score_text import Sheet
 from microcast.presentation.seasons_text import seasons_section
@@ -56,34 +57,34 @@ def scores_table(
     return table
 
 
-def render_sheet(sheet: Sheet) -> Group:
+def render_sheet(sheet: Sheet, title_style: str = "bold") -> Group:
     table = Table(box=None, pad_edge=False)
     for number, heading in enumerate(sheet.headings):
         table.add_column(Text(heading), justify="right" if number else "left")
     for row in sheet.rows:
         table.add_row(*map(Text, row))
-    return Group(Text(sheet.title, "bold"), table, *(Text(note, TERMINAL.muted) for note in sheet.notes))
+    return Group(Text(sheet.title, title_style), table, *(Text(note, TERMINAL.muted) for note in sheet.notes))
 
 
 def report_renderable(report: Report) -> Group:
     settings, totals = report.settings, report.totals
-    parts: list[RenderableType] = [Text.assemble((settings.site.name, "bold"), f": {score_text.period(report)}")]
+    parts: list[RenderableType] = [Text.assemble((settings.site.name, "bold"), f": {findings.period(report)}")]
     if totals is None:
         return Group(*parts, Text(score_text.NO_SCORES), *seasons_section(report.seasons, settings))
 
     parts.append(Text(score_text.verdict(totals, settings), f"bold {getattr(TERMINAL, score_text.tone(totals))}"))
-    parts += map(Text, score_text.caveats(report.kind, totals, settings))
+    parts += map(Text, score_text.caveats(report.kind, totals))
     facts = Table.grid(padding=(0, 2))
-    for heading, fact in score_text.facts(report, totals).items():
+    for heading, fact in findings.facts(report, totals).items():
         facts.add_row(Text(heading, "bold"), Text(fact))
     parts += ["", facts]
     if report.record.nights:
         parts += ["", render_nights(report.record, settings, MOST_NIGHTS_LISTED)]
     meanings = "; ".join(f"{name}: {meaning}" for name, meaning in score_text.MEANINGS.items())
     parts += ["", scores_table(totals.microcast, totals.model, settings), Text(f"{meanings}.", TERMINAL.muted)]
-    for title, rows in score_text.error_breakdowns(report, totals).items():
+    for title, rows in findings.error_breakdowns(report, totals).items():
         parts += ["", Text(title, "bold"), errors_table(rows, settings)]
-    for sheet in score_text.sheets(report):
+    for sheet in findings.sheets(report):
         parts += ["", render_sheet(sheet)]
     return Group(*parts, *seasons_section(report.seasons, settings), "", Text(report.credit, TERMINAL.muted))
 

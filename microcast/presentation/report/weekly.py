@@ -11,7 +11,7 @@ from microcast.config import Settings
 from microcast.core.forecast import Kind
 from microcast.core.home import Home
 from microcast.core.series import from_stamp, to_stamp
-from microcast.core.times import DAY, HOUR, Span, floor_hour, midnight
+from microcast.core.times import HOUR, WEEK, Span, floor_hour, midnight
 from microcast.core.variables import EXTRA_ESTIMATES
 from microcast.outlook.seasons import Seasons, load_seasons
 from microcast.presentation.views.context import ViewContext
@@ -23,7 +23,6 @@ from microcast.scoring.windows import Windows, load_windows
 from microcast.store.database import PATIENCE_SECONDS, reading
 from microcast.store.scores import load_observed
 
-WEEK = 7 * DAY
 MOST_NIGHTS_LISTED = 31
 """A longer report lists only the nights with a frost or a warning."""
 

@@ -11,9 +11,8 @@ from microcast.core.forecast import Kind
 from microcast.core.physics import dew_point
 from microcast.core.series import ONE_HOUR, Series, from_stamp, on_hourly_grid, to_stamp
 from microcast.core.text import DASH
-from microcast.core.times import HOUR, Span, floor_hour, midnight
+from microcast.core.times import HOUR, WEEK, Span, floor_hour, midnight
 from microcast.presentation.formatting import Units
-from microcast.presentation.report.weekly import WEEK
 from microcast.presentation.views.coming import Coming, load_coming
 from microcast.presentation.views.context import ViewContext
 from microcast.scoring.totals import Totals, choose_scores, load_totals

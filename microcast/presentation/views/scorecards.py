@@ -8,8 +8,7 @@ from numpy.typing import NDArray
 
 from microcast.core.forecast import Kind
 from microcast.core.series import Integers, to_stamp
-from microcast.core.times import DAY
-from microcast.presentation.report.weekly import WEEK
+from microcast.core.times import DAY, WEEK
 from microcast.presentation.views.context import ViewContext
 from microcast.scoring.scorecards import score_columns
 from microcast.scoring.totals import Totals, choose_scores, later_errors, total
