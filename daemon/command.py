@@ -29,6 +29,8 @@ def start(
 ) -> None:
     """Start the daemon."""
     if foreground or once or detached:
+        # tenacity loads Tornado wherever Dask has installed it, which would cost the daemon 2 MB for nothing.
+        sys.modules.setdefault("tornado", None)  # type: ignore[arg-type]
         from .process import run
 
         run(Home.locate(), once=once, detached=detached)

@@ -1,11 +1,12 @@
 """How sure a gain is, given that forecasts overlap and that weather persists."""
 
 import math
+import random
 from typing import NamedTuple
 
 import numpy as np
 
-from microcast.core.series import Floats, Stamps
+from microcast.core.series import Floats, Integers, Stamps
 from microcast.scoring.metrics import ratio
 
 CONFIDENCE = 0.95
@@ -53,11 +54,17 @@ def gain_interval(errors: Floats, reference_errors: Floats, times: Stamps) -> Ga
         return Gain(1 - share, math.nan, math.nan)
 
     # Plain percentiles of a week's seven blocks would be far too narrow, hence the t statistic.
-    picks = np.random.default_rng(0).integers(len(ours), size=(_RESAMPLES, len(ours)))
+    picks = _resamples(len(ours))
     shares, spreads = _ratio_and_standard_error(ours[picks], theirs[picks])
     t = np.nan_to_num(ratio(np.abs(shares - share), spreads, least=1e-12))
     margin = float(np.quantile(t, CONFIDENCE)) * spread
     return Gain(1 - share, 1 - share - margin, min(1 - share + margin, 1.0))
+
+
+def _resamples(blocks: int) -> Integers:
+    """The same draws at every call. They are not numpy's, whose generators would add 2 MB to the idle daemon."""
+    draws = np.frombuffer(random.Random(0).randbytes(4 * _RESAMPLES * blocks), "<u4")
+    return np.asarray(draws % blocks).reshape(_RESAMPLES, blocks)
 
 
 def _ratio_and_standard_error(ours: Floats, theirs: Floats) -> tuple[Floats, Floats]:
