@@ -19,7 +19,7 @@ from microcast.outlook.weeks import weeks_cases
 from microcast.outlook.year import arima, year_cases
 from microcast.scoring.metrics import mean, mse, rmse
 from microcast.tuning.outlooks import SPACES
-from microcast.tuning.problem import Figures, Period, Problem
+from microcast.tuning.problem import Figures, Problem, TrialPeriod
 from microcast.tuning.search import Strategy, search
 from microcast.tuning.workers import local_workers
 
@@ -33,7 +33,7 @@ def _every_method(name: Range, past: Cases, test: Cases) -> tuple[dict[str, Floa
 
 
 def _validation_error(
-    kind: str, past: Cases, lead: int, settings: WeeksNetworkSettings, period: Period = "search"
+    kind: str, past: Cases, lead: int, settings: WeeksNetworkSettings, period: TrialPeriod = "search"
 ) -> Figures:
     earlier, validation = RULES["weeks"].split(past)
     return {"RMSE": rmse(weeks_network(kind, settings, earlier, validation), validation.targets, axis=0)[lead - 1]}

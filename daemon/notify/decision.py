@@ -10,7 +10,7 @@ from datetime import date, datetime, time, timedelta
 from typing import NamedTuple
 
 from microcast.config import Settings
-from microcast.core.forecast import ExtremeKind, Forecast, period_of
+from microcast.core.forecast import SIGN_OF, ExtremeKind, Forecast, period_of
 from microcast.core.staleness import forecast_is_old
 from microcast.core.times import DAY, HOUR
 from microcast.presentation.alert_text import News
@@ -31,10 +31,9 @@ LAST_HOURS = 3 * HOUR
 BEDTIME, MORNING = time(22, 30), time(6)
 
 EVENTS = {"low": "frost", "high": "heat"}
-_SIGN = {"low": -1, "high": 1}
 
 
-class Schedule(NamedTuple):
+class MessageTimes(NamedTuple):
     """Local times, counted from the midnight that begins a period's date."""
 
     first_message: timedelta
@@ -44,9 +43,9 @@ class Schedule(NamedTuple):
     """From now on the owner is disturbed only by a first warning, or by much worse news."""
 
 
-SCHEDULES = {
-    "low": Schedule(14 * HOUR - DAY, 21 * HOUR - DAY, 22.5 * HOUR - DAY),
-    "high": Schedule(18 * HOUR - DAY, 8 * HOUR, 14 * HOUR),
+MESSAGE_TIMES = {
+    "low": MessageTimes(14 * HOUR - DAY, 21 * HOUR - DAY, 22.5 * HOUR - DAY),
+    "high": MessageTimes(18 * HOUR - DAY, 8 * HOUR, 14 * HOUR),
 }
 
 
@@ -118,7 +117,7 @@ def _is_time_to_tell(coming: Period, settings: Settings, now: datetime) -> bool:
     starts_at = coming.chance.starts_at
     night_before_is_over = now >= period_of(coming.kind, coming.date - DAY, zone).end
     starts_soon = night_before_is_over and starts_at is not None and now >= starts_at - EARLY_NOTICE
-    return starts_soon or _since_midnight(coming, settings, now) >= SCHEDULES[coming.kind].first_message
+    return starts_soon or _since_midnight(coming, settings, now) >= MESSAGE_TIMES[coming.kind].first_message
 
 
 def _stays_beyond(
@@ -129,7 +128,7 @@ def _stays_beyond(
         between = period(forecast, "high", on, settings, now)
     else:
         between = period(forecast, "low", on + DAY, settings, now)
-    return between is not None and not between.until and _SIGN[kind] * (between.estimate.value - threshold) > 0
+    return between is not None and not between.until and SIGN_OF[kind] * (between.estimate.value - threshold) > 0
 
 
 def _news(
@@ -139,8 +138,8 @@ def _news(
         return None
     if before is None or not before.thresholds:
         return "warning" if at_risk else None
-    schedule, elapsed, chance = SCHEDULES[coming.kind], _since_midnight(coming, settings, now), coming.chance
-    sign = _SIGN[coming.kind]
+    schedule, elapsed, chance = MESSAGE_TIMES[coming.kind], _since_midnight(coming, settings, now), coming.chance
+    sign = SIGN_OF[coming.kind]
     worse_by = round(sign * (coming.estimate.value - before.value), 1)
     if at_risk and (worse_by >= LARGE_CHANGE or sign * (at_risk[-1] - before.thresholds[-1]) > 0):
         return "worse" if worse_by > 0 else "surer"

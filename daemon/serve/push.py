@@ -17,9 +17,9 @@ from microcast.core.http_requests import UnreadableRequestError
 from microcast.core.http_server import serving
 from microcast.core.times import utc_now
 from microcast.ingest.stations import require_keys, uploads
-from microcast.ingest.stations.upload_record import Recorder, load_record
+from microcast.ingest.stations.upload_record import Recorder, load_upload_record
 from microcast.ingest.stations.upload_times import UploadClock
-from microcast.ingest.stations.uploads import Fault
+from microcast.ingest.stations.uploads import UploadFault
 from microcast.store import spool
 from microcast.store.database import writing
 from microcast.store.sensors import Thermometer, claim_history, stored_thermometer
@@ -59,7 +59,7 @@ class Receiver:
         if len(arrivals) == arrivals.maxlen and time.monotonic() - arrivals[0] < 60:
             if keyed:
                 cause = f"An upload from {sender} was refused, since more than {UPLOADS_A_MINUTE} came in a minute."
-                self._recorder.note(Fault("rate", cause, "Set the console to upload once a minute."), now)
+                self._recorder.note(UploadFault("rate", cause, "Set the console to upload once a minute."), now)
             return HTTPStatus.TOO_MANY_REQUESTS
         arrivals.append(time.monotonic())
         if not keyed:
@@ -68,7 +68,7 @@ class Receiver:
             return self._store(fields, now)
         except StoreError as error:
             self._clock = UploadClock()  # The console may send this upload again, and it is then no repeat.
-            self._recorder.note(Fault("disk", error.cause, error.remedy), now)
+            self._recorder.note(UploadFault("disk", error.cause, error.remedy), now)
             return HTTPStatus.SERVICE_UNAVAILABLE
 
     def _store(self, fields: dict[str, str], now: datetime) -> HTTPStatus:
@@ -112,5 +112,5 @@ def _claim_history(home: Home, settings: Settings) -> None:
             claim_history(db, settings)
     except (StoreError, OSError):
         # Uploads cannot be fetched again, so a database that is held or damaged stops only a change of thermometer.
-        if load_record(home).thermometer != settings.station.thermometer:
+        if load_upload_record(home).thermometer != settings.station.thermometer:
             raise

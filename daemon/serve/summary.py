@@ -13,6 +13,7 @@ from microcast.core.staleness import forecast_is_old, silence_cutoff
 from microcast.core.times import DAY, iso
 from microcast.presentation.forecast_json import iso_or_none, period_json
 from microcast.presentation.forecast_text import coming_hours, forecast_credit, forecast_warnings
+from microcast.presentation.formatting import json_number
 from microcast.presentation.score_text import caveats, verdict
 from microcast.presentation.tonight import period, tonight
 from microcast.scoring.totals import Totals, total
@@ -42,7 +43,7 @@ def summarise(home: Home, settings: Settings, now: datetime) -> dict[str, Any]:
         "station": _station(readings),
         "forecast": coming,
         "skill": _skill(total(week, settings.site.timezone), settings),
-        "credit": forecast_credit(forecast, settings) if forecast else settings.credit,
+        "credit": forecast_credit(forecast, settings),
     }
 
 
@@ -50,7 +51,7 @@ def _station(readings: Series) -> dict[str, Any] | None:
     usable = readings.take(np.isfinite(readings["temperature"]))
     if not len(usable):
         return None
-    values = {name: _rounded(usable[name][-1], 1) for name in ("temperature", "humidity", "wind_speed")}
+    values = {name: json_number(usable[name][-1], 1) for name in ("temperature", "humidity", "wind_speed")}
     return {"time": iso(from_stamp(usable.time[-1])), **values}
 
 
@@ -80,14 +81,9 @@ def _skill(totals: Totals | None, settings: Settings) -> dict[str, Any] | None:
     if totals is None:
         return None
     return {
-        "gain_percent": _rounded(100 * totals.gain.gain, 1),
-        "mae": _rounded(totals.microcast.mae, 2),
-        "weather_model_mae": _rounded(totals.model.mae, 2),
+        "gain_percent": json_number(100 * totals.gain.gain, 1),
+        "mae": json_number(totals.microcast.mae, 2),
+        "weather_model_mae": json_number(totals.model.mae, 2),
         "hours": totals.hours,
         "verdict": " ".join([verdict(totals, settings), *caveats("live", totals)]),
     }
-
-
-def _rounded(value: float, digits: int) -> float | None:
-    """JSON has no NaN."""
-    return round(float(value), digits) if np.isfinite(value) else None

@@ -18,7 +18,7 @@ from microcast.store.database import Connection
 from microcast.store.model_rows import load_model_rows
 from microcast.store.present import measured_extreme
 
-Entry = dict[str, Any]
+ForecastItem = dict[str, Any]
 
 
 class Sky(NamedTuple):
@@ -29,7 +29,9 @@ class Sky(NamedTuple):
     snowfall: float
 
 
-def weather_forecasts(db: Connection, forecast: Forecast, settings: Settings, now: datetime) -> dict[str, list[Entry]]:
+def weather_forecasts(
+    db: Connection, forecast: Forecast, settings: Settings, now: datetime
+) -> dict[str, list[ForecastItem]]:
     hours, found = coming_hours(forecast, now), periods(forecast, settings, now)
     rows = load_model_rows(db, forecast.weather_model, now, hours[-1].valid_time, variables=Sky._fields)
     skies = _skies(hours, rows)
@@ -73,7 +75,7 @@ def _condition(skies: dict[datetime, Sky], span: Span, is_dark: bool) -> str | N
     return next((name for name, holds in rules.items() if holds), "sunny")
 
 
-def _hour(hour: ForecastHour, skies: dict[datetime, Sky], is_dark: bool) -> Entry:
+def _hour(hour: ForecastHour, skies: dict[datetime, Sky], is_dark: bool) -> ForecastItem:
     others = {
         "humidity": hour.humidity and round(hour.humidity.value),
         "dew_point": hour.dew_point and round(hour.dew_point.value, 1),
@@ -89,7 +91,7 @@ def _hour(hour: ForecastHour, skies: dict[datetime, Sky], is_dark: bool) -> Entr
     }
 
 
-def _half_day(period: Period, skies: dict[datetime, Sky], settings: Settings) -> Entry:
+def _half_day(period: Period, skies: dict[datetime, Sky], settings: Settings) -> ForecastItem:
     span = period_of(period.kind, period.date, settings.site.timezone)
     return {
         "datetime": iso(span.start),
@@ -101,7 +103,7 @@ def _half_day(period: Period, skies: dict[datetime, Sky], settings: Settings) ->
 
 def _days(
     db: Connection, found: Sequence[Period], skies: dict[datetime, Sky], settings: Settings, now: datetime
-) -> list[Entry]:
+) -> list[ForecastItem]:
     """Each date has its high, and the low of the night that ends that morning. What is over is as measured."""
     zone = settings.site.timezone
     expected = {(period.kind, period.date): period.estimate.value for period in found if not period.until}
@@ -111,7 +113,7 @@ def _days(
         value = measured_extreme(db, kind, span) if span.end <= now else expected.get((kind, on))
         return None if value is None else round(value, 1)
 
-    def entry(on: date) -> Entry:
+    def entry(on: date) -> ForecastItem:
         noon, daytime = datetime.combine(on, time(12), zone).astimezone(UTC), period_of("high", on, zone)
         # Late in the evening, the next hour stands in for a day that is over.
         condition = _condition(skies, Span(daytime.start, max(daytime.end, now + HOUR)), False)

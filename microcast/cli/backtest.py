@@ -8,7 +8,7 @@ import typer
 from rich.console import Console
 from rich.progress import Progress
 
-from microcast.cli.common import command_app, parse_day
+from microcast.cli.common import command_app, parse_day, require_in_order
 from microcast.config import load_settings
 from microcast.core.errors import MicrocastError
 from microcast.core.home import Home
@@ -45,8 +45,7 @@ def backtest(
         if path and (path.is_dir() or not path.parent.is_dir()):
             cause = f"{path} is a folder." if path.is_dir() else f"There is no folder {path.parent}."
             raise MicrocastError(cause, f"Give {option} the name of a file in a folder that exists.")
-    if first and last and last < first:
-        raise MicrocastError(f"--to {last} is before --from {first}.", "Swap them.")
+    require_in_order(first, last)
     start, end = (midnight(day, UTC) if day else None for day in (first, last))
     console = Console(stderr=True)
     with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:

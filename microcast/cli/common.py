@@ -17,6 +17,11 @@ def command_app() -> typer.Typer:
     return typer.Typer(add_completion=False)
 
 
+def require_in_order(first: date | None, last: date | None) -> None:
+    if first and last and last < first:
+        raise MicrocastError(f"--to {last} is before --from {first}.", "Swap them.")
+
+
 def parse_day(text: str) -> date:
     try:
         day = date.fromisoformat(text)

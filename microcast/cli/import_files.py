@@ -14,10 +14,10 @@ from microcast.cli.common import command_app
 from microcast.config import Settings, load_settings
 from microcast.core.errors import MicrocastError
 from microcast.core.home import Home
+from microcast.core.text import printable
 from microcast.ingest.files.forecasts import import_forecasts
 from microcast.ingest.files.options import AmbiguousError, ImportOptions
 from microcast.ingest.files.run import dry_run_home, import_readings, undo_import
-from microcast.ingest.files.summary import printable
 
 app = command_app()
 

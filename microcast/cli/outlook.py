@@ -13,9 +13,8 @@ from microcast.cli.common import JsonOption, command_app
 from microcast.config import load_settings
 from microcast.core.errors import MicrocastError, NotEnoughDataError
 from microcast.core.home import Home
-from microcast.core.text import count, percent
+from microcast.core.text import count, listed, percent
 from microcast.core.times import utc_now
-from microcast.core.weather_models import listed
 from microcast.outlook.stored import Range
 from microcast.presentation.formatting import Units
 
@@ -80,7 +79,8 @@ def _show(name: Range, as_json: bool) -> None:
 
     from microcast.outlook.build import current_outlook
     from microcast.outlook.issued import score_issued
-    from microcast.presentation.outlook_text import outlook_json, render_outlook
+    from microcast.presentation.outlook_json import outlook_json
+    from microcast.presentation.outlook_terminal import render_outlook
     from microcast.store.database import reading
 
     home, now = Home.locate(), utc_now()
@@ -99,7 +99,7 @@ def _backtest(start: datetime, output: Path | None, as_json: bool) -> None:
 
     from microcast.outlook.backtest import backtest_day
     from microcast.outlook.day import QUANTITIES
-    from microcast.presentation.outlook_text import errors_table
+    from microcast.presentation.outlook_terminal import methods_table
 
     home = Home.locate()
     settings = load_settings(home)
@@ -115,7 +115,7 @@ def _backtest(start: datetime, output: Path | None, as_json: bool) -> None:
     basis = f"your readings and {models}" if models else "readings alone"
     print(f"Backtest on {count(days, 'simulated day' if simulated else 'day')} from {start.date()}, from {basis}.")
     print("Typical miss (MAE):")
-    Console().print(errors_table(QUANTITIES, result.errors(), Units.of(settings)))
+    Console().print(methods_table(QUANTITIES, result.errors(), Units.of(settings)))
     print(f"The likely range (80 %) held {percent(result.coverage())} of the temperatures.")
     if models:
         print(settings.credit_for(result.weather_models))

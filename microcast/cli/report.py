@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 import typer
 from rich.console import Console
 
-from microcast.cli.common import command_app, parse_day
+from microcast.cli.common import command_app, parse_day, require_in_order
 from microcast.config import load_settings
 from microcast.core.errors import MicrocastError
 from microcast.core.home import Home
@@ -79,6 +79,5 @@ def _span(
         return None, now
     if first > today:
         raise MicrocastError(f"{first} is still to come.", "Choose a day up to today.")
-    if last and last < first:
-        raise MicrocastError(f"--to {last} is before --from {first}.", "Swap them.")
+    require_in_order(first, last)
     return midnight(first, zone), min(midnight(min(last or today, today) + DAY, zone), now)

@@ -15,11 +15,11 @@ from microcast.core.times import utc_now
 
 app = command_app()
 
-Outlook = Literal[
+OutlookMethod = Literal[
     "day-mlp", "day-lstm", "day-cnn", "weeks-ann", "weeks-rnn", "weeks-lstm", "year-arima", "year-cnn-lstm"
 ]
 Preset = Literal["generations", "configurations", "optimisers"]
-Target = Literal["forecast", "maximus", Outlook, Preset]
+Target = Literal["forecast", "maximus", OutlookMethod, Preset]
 
 _GENETIC = "The genetic algorithm"
 _TARGET_HELP = (

@@ -4,7 +4,7 @@ import numpy as np
 
 from microcast.core.series import Floats
 
-WINDOW_HOURS = 14 * 24
+COMPARED_HOURS = 14 * 24
 FEWEST_HOURS = 48
 SHIFTS = np.arange(-14, 15)
 STEP_HOURS = 3
@@ -26,7 +26,7 @@ def find_shift(station: Floats, model: Floats) -> int | None:
     if not (fit[best] > 0.5 and np.isfinite(fit[0])):
         return None
     # A shaded or sheltered spot does lag by an hour, and a few days can mislead: both need a clearer gain.
-    clear = 0.3 if hours < WINDOW_HOURS / 2 else 0.6 if abs(best) == 1 else 0.7
+    clear = 0.3 if hours < COMPARED_HOURS / 2 else 0.6 if abs(best) == 1 else 0.7
     return best if 1 - fit[best] < clear * (1 - fit[0]) else 0
 
 

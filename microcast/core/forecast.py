@@ -27,6 +27,15 @@ MEMBER_LABELS = {
 }
 
 
+SIGN_OF: dict[ExtremeKind, int] = {"low": -1, "high": 1}
+"""The direction in which a night, or a day, passes a threshold."""
+
+
+def whole_percent(chance: float) -> int:
+    """As a forecast's chance is shown and held against the owner's. Only what has been measured is 100."""
+    return min(round(100 * chance), 99)
+
+
 class Estimate(NamedTuple):
     """A median and its band."""
 
@@ -141,7 +150,3 @@ class Forecast:
     def reference_missing(self) -> bool:
         """Whether it went on from the companions alone."""
         return self.hours[0].raw is None
-
-    def upcoming(self, kind: ExtremeKind, now: datetime, zone: tzinfo) -> list[Extreme]:
-        """The nights, or the days, that are not over at `now`."""
-        return [each for each in self.extremes if each.kind == kind and period_of(kind, each.date, zone).end > now]

@@ -26,6 +26,9 @@ DEADLINE_SECONDS = 150.0
 LARGEST_REPLY_BYTES = 64_000_000
 """The limit after unpacking. The largest documented reply, LI-COR's 100,000 values, has about 20 MB."""
 
+NOT_AS_DOCUMENTED = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError)
+"""What reading a reply of another form can raise."""
+
 Parameters = Mapping[str, str | int | float] | str | None
 
 # The scheduler honours Retry-After, because sleeping here would hold up a job.
@@ -145,7 +148,7 @@ def expecting_documented_reply(service: str) -> Iterator[None]:
     """Report a parsing error as a malformed reply. The error is not quoted, since a reply may echo the key."""
     try:
         yield
-    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError):
+    except NOT_AS_DOCUMENTED:
         raise _malformed(service, "it does not have the documented form") from None
 
 

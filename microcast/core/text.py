@@ -4,6 +4,7 @@ import math
 import re
 import shutil
 import textwrap
+from collections.abc import Iterable
 from typing import TextIO
 
 DASH = "–"
@@ -43,3 +44,14 @@ def wrapped(text: str, width: int) -> str:
 def fitted(text: str, stream: TextIO, spare: int = 0) -> str:
     """Wrapped if `stream` is a terminal, which would itself break lines within words. `spare` columns stay free."""
     return wrapped(text, max(shutil.get_terminal_size().columns - spare, 20)) if stream.isatty() else text
+
+
+def listed(names: Iterable[str]) -> str:
+    """`IFS, AROME and GFS`."""
+    *others, last = [*names] or [""]
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def printable(text: str) -> str:
+    """Names come from files and services, which must not be able to steer the terminal."""
+    return "".join(letter if letter.isprintable() or letter == "\n" else " " for letter in text)

@@ -8,6 +8,8 @@ HOUR = timedelta(hours=1)
 DAY = timedelta(days=1)
 WEEK = timedelta(days=7)
 
+ISO_FORMAT = "%Y-%m-%dT%H:%M:%SZ"
+
 
 def utc_now() -> datetime:
     return datetime.now(UTC).replace(microsecond=0)
@@ -32,7 +34,7 @@ def from_stored(time: datetime) -> datetime:
 
 def iso(time: datetime) -> str:
     """As in JSON and CSV output: `2026-01-31T06:00:00Z`."""
-    return f"{time.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"
+    return time.astimezone(UTC).strftime(ISO_FORMAT)
 
 
 class Span(NamedTuple):

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from datetime import date
 from typing import NamedTuple
 
+from microcast.core.text import listed
+
 REANALYSES = ("cerra", "era5")
 """They are stored like weather models, but are hindsight and never a forecast's input."""
 
@@ -147,9 +149,3 @@ def credit_for(models: Iterable[str]) -> str:
     if unknown := [model for model, provider in providers.items() if not provider]:
         sentences.append(f"Imported weather data: {listed(unknown)}.")
     return " ".join(sentences)
-
-
-def listed(names: Iterable[str]) -> str:
-    """`IFS, AROME and GFS`."""
-    *others, last = [*names] or [""]
-    return f"{', '.join(others)} and {last}" if others else last

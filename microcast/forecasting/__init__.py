@@ -1,1 +1,1 @@
-"""The 12-hour forecast: inputs, members, blend, bands, training and backtest."""
+"""The 48-hour forecast: inputs, members, blend, bands, training and backtest."""

@@ -10,7 +10,7 @@ import numpy as np
 from microcast.core.forecast import COVERAGE
 from microcast.core.series import Floats, Integers
 from microcast.core.variables import WINDOW_HOURS
-from microcast.forecasting.lessons import Cases, Lessons, Memory
+from microcast.forecasting.lessons import GroupedCases, Lessons, Memory
 
 LAST_LEADS = (1, 3, 6, 12, 18, 24, 36, 48)
 
@@ -53,7 +53,7 @@ class Calibration(NamedTuple):
     starting_days: float
     """The starting stretch counts as this many days of cases."""
 
-    def learn(self, lessons: Lessons, name: str, cases: Cases, band: Band, outcomes: Floats) -> None:
+    def learn(self, lessons: Lessons, name: str, cases: GroupedCases, band: Band, outcomes: Floats) -> None:
         misses = outcomes - band.value
         needed = np.where(misses < 0, -misses / band.below, misses / band.above)
         held = cases.histogram(lessons, needed, _STRETCHES, self.memory).cumsum(axis=-1)
@@ -67,6 +67,6 @@ class Calibration(NamedTuple):
 HOURLY = Calibration(Memory(half_life=15, days=45), starting_days=1.5)
 
 
-def calibrated(lessons: Lessons, name: str, cases: Cases, band: Band) -> Band:
+def calibrated(lessons: Lessons, name: str, cases: GroupedCases, band: Band) -> Band:
     stretch = cases.lookup(lessons, f"{name}.stretch")
     return Band(band.value, stretch * band.below, stretch * band.above)

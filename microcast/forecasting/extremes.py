@@ -20,7 +20,7 @@ from microcast.core.series import ONE_HOUR, Floats, Integers, Mask, Stamps, fill
 from microcast.core.variables import TEMPERATURE
 from microcast.forecasting.bands import Band, Calibration, calibrated
 from microcast.forecasting.features.inputs import COMING, PAST, Inputs
-from microcast.forecasting.lessons import Cases, Lessons, Memory, settling_day
+from microcast.forecasting.lessons import GroupedCases, Lessons, Memory, settling_day
 from microcast.forecasting.members.ridge import solve
 
 MEMORY = Memory(half_life=15, days=30)
@@ -104,9 +104,9 @@ class Extremes:
         return np.where(self.in_reach, np.take_along_axis(values, self._lead - 1, axis=1), np.float32(np.nan))
 
     @cached_property
-    def _cases(self) -> Cases:
+    def _cases(self) -> GroupedCases:
         stitched = np.take_along_axis(self.inputs.stitched[COMING], self._lead - 1, axis=1)
-        cases = Cases.by_lead(self.inputs.origins, self._lead, stitched, LAST_LEADS)
+        cases = GroupedCases.by_lead(self.inputs.origins, self._lead, stitched, LAST_LEADS)
         return replace(cases, outcome_day=settling_day(hour_numbers(self._periods[2])), per_day=cases.per_day / 24)
 
     @cached_property

@@ -17,7 +17,7 @@ from microcast.forecasting.bands import Band, calibrated
 from microcast.forecasting.batch import Batch
 from microcast.forecasting.extremes import Extremes
 from microcast.forecasting.features import consensus, habits
-from microcast.forecasting.features.build import Features, Situation
+from microcast.forecasting.features.build import Features, SharedFeatures
 from microcast.forecasting.features.inputs import History, build_inputs, from_learned, within_bounds
 from microcast.forecasting.lessons import Lessons, teaching_hours
 from microcast.forecasting.members import ridge
@@ -38,15 +38,15 @@ def learn(history: History, networks: Networks, first_day: int, last_day: int, m
     """All that the issues from `first_day` to `last_day` need."""
     lessons = habits.learn_habits(history, last_day)
     hours = teaching_hours(max(first_day - _TEACHING_DAYS, lessons.first_day - 1), last_day)
-    situation = Situation(build_inputs(history, hour_stamps(hours)), lessons)
+    shared = SharedFeatures(build_inputs(history, hour_stamps(hours)), lessons)
     # A variable that is not measured yet gets its starting values from one issue without an outcome.
-    last_alone = Situation(situation.inputs.take(slice(-1, None)), lessons)
+    last_alone = SharedFeatures(shared.inputs.take(slice(-1, None)), lessons)
     lessons = lessons.since(first_day - RECORD_DAYS)
     recent = slice(int(np.searchsorted(hours, 24 * (first_day - RECORD_DAYS))), None)
     blended = {}
     for variable in VARIABLES:
-        measured = variable == TEMPERATURE or situation.informed(variable).any()
-        features = (situation if measured else last_alone).features(variable)
+        measured = variable == TEMPERATURE or shared.informed(variable).any()
+        features = (shared if measured else last_alone).features(variable)
         errors = np.where(features.informed[:, None], features.outcome_errors(), np.float32(np.nan))
         ridge.learn_ridge(lessons, features, errors)
         if measured:
@@ -78,7 +78,7 @@ def forecast(
         return None
     cases = inputs.cases(bands.LAST_LEADS)
     blended, estimates = {}, {}
-    for features in Situation(inputs, lessons).each_measured():
+    for features in SharedFeatures(inputs, lessons).each_measured():
         variable = features.variable
         corrections, quantiles = member_corrections(lessons, features, networks)
         blended[variable], weights = _blend(lessons, features, corrections, quantiles, method)

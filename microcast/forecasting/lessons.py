@@ -79,7 +79,7 @@ def sum_of_days_before(daily: Floats, memory: Memory, first: int = 0) -> Floats:
 
 
 @dataclass(frozen=True)
-class Cases:
+class GroupedCases:
     """Forecast values sorted into groups, each of which is learned apart. The arrays are (issues, columns)."""
 
     issue_day: Integers

@@ -1,4 +1,4 @@
-"""Which trained networks serve: a JSON file beside their weights. Nothing here needs torch or numpy."""
+"""Which trained networks serve: a JSON file beside their weights. Nothing here needs torch."""
 
 import hashlib
 import json

@@ -10,7 +10,7 @@ from microcast.config import Settings
 from microcast.core.errors import NotEnoughDataError
 from microcast.core.series import Floats, Integers, Series, from_stamp, hour_numbers, hour_stamp, hour_stamps, in_parts
 from microcast.core.variables import TEMPERATURE, WINDOW_HOURS, Variable
-from microcast.forecasting.features.build import Features, Situation
+from microcast.forecasting.features.build import Features, SharedFeatures
 from microcast.forecasting.features.habits import learn_habits
 from microcast.forecasting.features.inputs import History, build_inputs
 from microcast.forecasting.forecaster import RECORD_DAYS
@@ -95,7 +95,7 @@ def retrain(history: History, serving: Networks, settings: Settings, reanalysis:
 
     materials: dict[Variable, _Material] = defaultdict(_Material)
     for seed, some in enumerate(in_parts(_choose(earlier), _ISSUES_AT_ONCE)):
-        for features in Situation(build_inputs(history, hour_stamps(some)), lessons).each_measured():
+        for features in SharedFeatures(build_inputs(history, hour_stamps(some)), lessons).each_measured():
             material, (_, contexts) = materials[features.variable], run_pretrained(features)
             material.cells.append(sample_cells(features, contexts, settled_errors(features, until), models, seed))
             recorded = is_teaching_hour(some) & (some >= until - 24 * RECORD_DAYS)
@@ -125,7 +125,7 @@ def retrain(history: History, serving: Networks, settings: Settings, reanalysis:
         candidates["maximus", TEMPERATURE.name] = export_maximus(network, from_stamp(hour_stamp(until)))
 
     networks, trials = dict(serving), []
-    for features in Situation(build_inputs(history, hour_stamps(held_out)), lessons).each_measured():
+    for features in SharedFeatures(build_inputs(history, hour_stamps(held_out)), lessons).each_measured():
         material = materials[features.variable]
         for (member, name), candidate in candidates.items():
             if name != features.variable.name:

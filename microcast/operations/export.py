@@ -13,7 +13,7 @@ from microcast.config import Settings
 from microcast.core.files import can_write
 from microcast.core.forecast import Kind
 from microcast.core.home import Home
-from microcast.core.times import to_stored, utc_now
+from microcast.core.times import ISO_FORMAT, to_stored, utc_now
 from microcast.scoring.nights import load_track_record
 from microcast.scoring.scorecards import window_scores
 from microcast.store.archives import scratch_home
@@ -81,4 +81,4 @@ def write_rows(rows: pl.LazyFrame, output: BinaryIO, *, parquet: bool) -> None:
     output.write(",".join(rows.collect_schema()).encode() + b"\n")
     # Batch by batch through Python, so that a slow pipe holds back the reading and a closed one ends it quietly.
     for batch in rows.collect_batches(chunk_size=100_000):
-        output.write(batch.write_csv(include_header=False, datetime_format="%Y-%m-%dT%H:%M:%SZ").encode())
+        output.write(batch.write_csv(include_header=False, datetime_format=ISO_FORMAT).encode())

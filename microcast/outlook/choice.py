@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from microcast.core.forecast import COVERAGE
 from microcast.core.series import Floats, Mask, Stamps
-from microcast.core.text import count, percent
-from microcast.core.weather_models import listed
+from microcast.core.text import count, listed, percent
 from microcast.outlook.calendar import SEASONS, season_of
 from microcast.outlook.cases import Cases, Method
 from microcast.outlook.pictures import WITH_PICTURES
@@ -17,7 +17,6 @@ from microcast.outlook.ranges import Rules
 from microcast.outlook.stored import Range
 from microcast.scoring.bootstrap import Gain, gain_interval
 
-BAND = 0.8
 LEAST_VALIDATED = 30
 """A method that covers only some days, as that with pictures does, needs this many to be judged on."""
 
@@ -54,7 +53,7 @@ class MethodChoice:
             alike = ~np.isnan(sizes) & ((np.arange(len(dates)) == output) | (self.rules.unit == "month"))
             in_season = alike & (seasons == season)
             pool = sizes[in_season if in_season.sum() >= _ERRORS_FOR_A_SEASON else alike]
-            margins.append(np.quantile(pool, BAND, method="weibull"))
+            margins.append(np.quantile(pool, COVERAGE, method="weibull"))
         return np.array(margins)
 
     def gain(self, outputs: slice = slice(None), over: str = "climatology") -> Gain:

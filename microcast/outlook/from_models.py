@@ -7,8 +7,8 @@ import numpy as np
 
 from microcast.config import Settings
 from microcast.core.series import Floats, Integers, from_stamp
+from microcast.core.text import listed
 from microcast.core.times import DAY
-from microcast.core.weather_models import listed
 from microcast.outlook.cases import Cases
 from microcast.outlook.choice import (
     LEAST_VALIDATED,
@@ -20,18 +20,17 @@ from microcast.outlook.choice import (
     judge,
     judge_against_model,
 )
+from microcast.outlook.day import QUANTITIES
 from microcast.outlook.evidence import Evidence, Stored, load_stored, weigh_evidence
 from microcast.outlook.model_days import HIGH, LOW, MEAN
 from microcast.outlook.ranges import DAYS_SHOWN_BEFORE, RULES
-from microcast.outlook.stored import Measured, Outlook, Point, Quantity, Range, StationOutlook
+from microcast.outlook.stored import Measured, Outlook, Point, Range, StationOutlook
 from microcast.outlook.weeks import DAYS_AHEAD
 from microcast.store.database import Connection
 
 LEARNED_FROM = 365 * DAY
 OLDEST_USED = 3 * DAY
 """An older 15-day forecast is not used."""
-
-_QUANTITIES: dict[int, Quantity] = {MEAN: "mean", LOW: "min", HIGH: "max"}
 
 
 def load_for_outlooks(db: Connection, settings: Settings, now: datetime) -> Stored:
@@ -157,7 +156,7 @@ def _outlook(
         value, margin = temperature[lead, column], evidence.corrected.margin[-1, lead, column]
         return Point(
             date=dates[lead],
-            quantity=_QUANTITIES[column],
+            quantity=QUANTITIES[column],
             temperature=round(value, 2),
             low=round(value - margin, 2),
             high=round(value + margin, 2),
@@ -167,7 +166,7 @@ def _outlook(
 
     before = (issues.dates < dates[leads[0]]) & (issues.dates >= dates[leads[0]] - DAYS_SHOWN_BEFORE * DAY)
     recent = tuple(
-        Measured(date=day, quantity=_QUANTITIES[column], temperature=round(value, 2))
+        Measured(date=day, quantity=QUANTITIES[column], temperature=round(value, 2))
         for column in ((MEAN, LOW, HIGH) if name == "day" else (HIGH, LOW))
         for day, value in zip(issues.dates[before].tolist(), issues.measured[before, column], strict=True)
         if np.isfinite(value)

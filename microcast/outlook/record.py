@@ -15,7 +15,6 @@ from microcast.core.errors import ConfigError, NotEnoughDataError
 from microcast.core.home import Home
 from microcast.core.series import ONE_HOUR, Series, from_stamp, on_hourly_grid
 from microcast.core.text import count
-from microcast.core.times import midnight
 from microcast.outlook.calendar import Calendar, daily_temperatures, monthly_means
 from microcast.outlook.cases import Cases
 from microcast.outlook.day import LAST_HOUR, day_cases
@@ -89,9 +88,7 @@ def load_hours(
     if not (span := readings_span(db)):
         return Series()
     start = datetime(max(min(before or end.year, span[1].year) - years, span[0].year), 1, 1, tzinfo=UTC)
-    if moved := settings.training.history_from:
-        start = max(start, midnight(moved, settings.site.timezone))
-    hours = load_hourly(db, start, end)
+    hours = load_hourly(db, settings.history_start(start), end)
     measured = hours.time[~np.isnan(hours["temperature"])]
     if not len(measured):
         return Series()

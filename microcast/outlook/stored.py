@@ -10,7 +10,7 @@ from typing import Literal, Self, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from microcast.core.files import write_atomically
-from microcast.core.forecast import Estimate
+from microcast.core.forecast import Estimate, whole_percent
 from microcast.core.home import Home
 
 Range = Literal["day", "weeks", "year"]
@@ -53,7 +53,7 @@ class Point(BaseModel, frozen=True):
             return 100
         if self.source == "measured":
             return 0
-        return min(round(100 * (self.coming or self.estimate).chance_below(threshold)), 99)
+        return whole_percent((self.coming or self.estimate).chance_below(threshold))
 
 
 class Measured(BaseModel, frozen=True):

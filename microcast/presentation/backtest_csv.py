@@ -7,10 +7,9 @@ from typing import Any
 import polars as pl
 from numpy.typing import NDArray
 
+from microcast.core.times import ISO_FORMAT
 from microcast.core.variables import VARIABLES
 from microcast.store.forecasts import Tables, estimate_columns
-
-_TIME_FORMAT = "%Y-%m-%dT%H:%M:%SZ"
 
 
 def write_hours(parts: Sequence[Tables], leads: int, path: Path) -> None:
@@ -41,4 +40,4 @@ def _table(parts: Sequence[Tables], table: str, *names: str) -> pl.DataFrame:
 
 def _write(rows: pl.DataFrame, path: Path, digits: int | None = None) -> None:
     with path.open("wb") as file:
-        rows.write_csv(file, datetime_format=_TIME_FORMAT, float_precision=digits)
+        rows.write_csv(file, datetime_format=ISO_FORMAT, float_precision=digits)

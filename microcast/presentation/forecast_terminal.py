@@ -13,7 +13,7 @@ from microcast.core.forecast import Forecast, ForecastHour
 from microcast.core.text import wrapped
 from microcast.presentation.charts.palette import TERMINAL, Palette
 from microcast.presentation.forecast_text import (
-    Column,
+    ForecastColumn,
     answer_tone,
     coming_hours,
     forecast_credit,
@@ -34,7 +34,7 @@ def thinned(hours: Sequence[ForecastHour], most: int) -> list[ForecastHour]:
     return [hour for hour in hours if hour not in spare[: max(len(hours) - most, 0)]]
 
 
-def _period_columns(found: Sequence[Period], model: str, settings: Settings) -> list[Column]:
+def _period_columns(found: Sequence[Period], model: str, settings: Settings) -> list[ForecastColumn]:
     """The temperature's three columns, when it is expected, and the chance of frost or heat."""
     clock, threshold = Clock.of(settings), Units.of(settings).threshold
 
@@ -44,12 +44,12 @@ def _period_columns(found: Sequence[Period], model: str, settings: Settings) -> 
 
     return [
         *temperature_columns([period.estimate for period in found], model, settings),
-        Column("Around", "", [clock.time(period.time) if period.time else "so far" for period in found]),
-        Column("Chance", "", list(map(chance, found))),
+        ForecastColumn("Around", "", [clock.time(period.time) if period.time else "so far" for period in found]),
+        ForecastColumn("Chance", "", list(map(chance, found))),
     ]
 
 
-def _table(corner: str, columns: Sequence[Column], palette: Palette, gap: int = 2) -> Table:
+def _table(corner: str, columns: Sequence[ForecastColumn], palette: Palette, gap: int = 2) -> Table:
     table = Table(box=None, pad_edge=False, padding=(0, 0, 0, gap))
     table.add_column(corner, no_wrap=True)
     for column in columns:
@@ -69,7 +69,9 @@ def forecast_table(
     """The temperature alone, against the weather model. `model` is the forecast's own."""
     changes = [None if hour.raw is None else hour.temperature - hour.raw for hour in hours]
     ours, ranges, theirs, *_ = hour_columns(hours, model, settings)
-    change = Column(f"vs {theirs.heading}", "", number_cells("difference", changes, Units.of(settings), signed=True))
+    change = ForecastColumn(
+        f"vs {theirs.heading}", "", number_cells("difference", changes, Units.of(settings), signed=True)
+    )
     columns = [ours, theirs] if narrow else [ours, ranges, theirs, change]
     table = _table(ours.unit, columns, palette, 1 if narrow else 2)
     for row, hour in enumerate(hours):
@@ -86,10 +88,10 @@ def _periods_table(found: Sequence[Period], model: str, settings: Settings) -> T
     return table
 
 
-def _hours_table(hours: Sequence[ForecastHour], columns: Sequence[Column], clock: Clock) -> Table:
+def _hours_table(hours: Sequence[ForecastHour], columns: Sequence[ForecastColumn], clock: Clock) -> Table:
     """Headings are stacked, so that every column fits into 80 characters."""
 
-    def stacked(column: Column) -> Column:
+    def stacked(column: ForecastColumn) -> ForecastColumn:
         words = column.heading.split(" ", 1) if len(column.heading) > max(map(len, column.cells)) else [column.heading]
         return column._replace(heading="\n".join([*words, column.unit]))
 

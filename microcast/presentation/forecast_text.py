@@ -8,9 +8,8 @@ from typing import NamedTuple
 from microcast.config import Settings
 from microcast.core.forecast import COVERAGE, Fault, Forecast, ForecastHour
 from microcast.core.staleness import forecast_is_old
-from microcast.core.text import percent
+from microcast.core.text import listed, percent
 from microcast.core.times import HOUR
-from microcast.core.weather_models import listed
 from microcast.presentation.formatting import Clock, Units, ago
 from microcast.presentation.tonight import Risk, Tonight
 
@@ -36,7 +35,7 @@ _RANGE_NOTE = f"The likely range should hold {percent(COVERAGE)} of the readings
 _UNCORRECTED_NOTE = "* Rain in the hour before, and cloud, are the weather models' own: uncorrected."
 
 
-class Column(NamedTuple):
+class ForecastColumn(NamedTuple):
     """A table's column, for the terminal and the page alike."""
 
     heading: str
@@ -81,8 +80,8 @@ def answer_tone(answer: Tonight, forecast: Forecast, now: datetime) -> str:
     return "warning" if is_doubtful and tone == "good" else tone
 
 
-def forecast_credit(forecast: Forecast, settings: Settings) -> str:
-    return settings.credit_for([forecast.weather_model, *forecast.companions])
+def forecast_credit(forecast: Forecast | None, settings: Settings) -> str:
+    return settings.credit_for([forecast.weather_model, *forecast.companions]) if forecast else settings.credit
 
 
 def short_label(settings: Settings, model: str | None = None) -> str:
@@ -94,20 +93,22 @@ def number_cells(quantity: str, values: Sequence[float | None], units: Units, *,
     return [units.number(quantity, math.nan if value is None else value, signed=signed) for value in values]
 
 
-def temperature_columns(rows: Sequence[Sequence[float | None]], model: str | None, settings: Settings) -> list[Column]:
+def temperature_columns(
+    rows: Sequence[Sequence[float | None]], model: str | None, settings: Settings
+) -> list[ForecastColumn]:
     """Each row has the fields of an `Estimate`."""
     units = Units.of(settings)
     values, lows, highs, raw = (number_cells("temperature", [row[n] for row in rows], units) for n in range(4))
     widest, unit = max(map(len, highs), default=0), units.unit("temperature").label
     ranges = [f"{low} to {high:>{widest}}" for low, high in zip(lows, highs, strict=True)]
     return [
-        Column("microcast", unit, values, "microcast"),
-        Column("Likely range", unit, ranges, "muted"),
-        Column(short_label(settings, model), unit, raw, "model"),
+        ForecastColumn("microcast", unit, values, "microcast"),
+        ForecastColumn("Likely range", unit, ranges, "muted"),
+        ForecastColumn(short_label(settings, model), unit, raw, "model"),
     ]
 
 
-def hour_columns(hours: Sequence[ForecastHour], model: str | None, settings: Settings) -> list[Column]:
+def hour_columns(hours: Sequence[ForecastHour], model: str | None, settings: Settings) -> list[ForecastColumn]:
     """The temperature's three columns, and one for each other quantity that the forecast has."""
     units = Units.of(settings)
     others = (
@@ -118,11 +119,11 @@ def hour_columns(hours: Sequence[ForecastHour], model: str | None, settings: Set
         ("Cloud*", "cloud_cover", [hour.cloud_cover for hour in hours]),
     )
     return temperature_columns([hour.estimate for hour in hours], model, settings) + [
-        Column(heading, units.unit(quantity).label, number_cells(quantity, values, units))
+        ForecastColumn(heading, units.unit(quantity).label, number_cells(quantity, values, units))
         for heading, quantity, values in others
         if any(value is not None for value in values)
     ]
 
 
-def hour_notes(columns: Sequence[Column]) -> list[str]:
+def hour_notes(columns: Sequence[ForecastColumn]) -> list[str]:
     return [_RANGE_NOTE, *[_UNCORRECTED_NOTE] * any(column.heading.endswith("*") for column in columns)]

@@ -1,7 +1,8 @@
 """Metric values as the owner wants to read them."""
 
+import math
 from dataclasses import dataclass
-from datetime import datetime, timedelta, tzinfo
+from datetime import date, datetime, timedelta, tzinfo
 from typing import Literal, NamedTuple, Self
 
 from microcast.config import Settings
@@ -73,6 +74,21 @@ class Units:
         return self.format("difference", celsius, digits=digits, signed=signed)
 
 
+def json_number(value: float, digits: int) -> float | None:
+    """JSON has no NaN."""
+    return round(float(value), digits) if math.isfinite(value) else None
+
+
+def day_and_month(day: date, *, year: bool = False) -> str:
+    """`2 Jan`, or `2 Jan 2027`."""
+    return f"{day.day} {day:%b %Y}" if year else f"{day.day} {day:%b}"
+
+
+def weekday_and_date(day: date) -> str:
+    """`Sat 2 Jan`."""
+    return f"{day:%a} {day_and_month(day)}"
+
+
 def ago(age: timedelta) -> str:
     minutes = int(age.total_seconds() // 60)
     if minutes < 1:
@@ -113,7 +129,7 @@ class Clock:
     def day(self, time: datetime, *, year: bool = False) -> str:
         """`Sat 2 Jan`, or `2 Jan 2027`."""
         local = time.astimezone(self.zone)
-        return f"{local.day} {local:%b %Y}" if year else f"{local:%a} {local.day} {local:%b}"
+        return day_and_month(local, year=True) if year else weekday_and_date(local)
 
     def moment(self, time: datetime, *, year: bool = False) -> str:
         return f"{self.day(time, year=year)} {self.time(time)}"

@@ -43,7 +43,7 @@ def _outcome(tuned: Tuned, units: Units) -> str:
 
 
 def render_tuned(tuned: Tuned, settings: Settings) -> Group:
-    units, trials = Units(settings.display.units), tuned.searched.trials
+    units, trials = Units.of(settings), tuned.searched.trials
     table = Table(box=None, pad_edge=False)
     for column in (*trials[0].values, *trials[0].figures) if trials else ():
         table.add_column(column, justify="right")

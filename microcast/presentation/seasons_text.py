@@ -1,8 +1,7 @@
-"""The garden's seasons as sentences, tables, charts and JSON."""
+"""The garden's seasons as sentences, tables and charts."""
 
 from dataclasses import dataclass
-from datetime import date
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from rich.console import Group, RenderableType
 from rich.table import Table
@@ -19,12 +18,11 @@ from microcast.outlook.seasons import (
     FrostHabit,
     RecordKind,
     Seasons,
-    Total,
     Year,
 )
 from microcast.presentation.charts.palette import TERMINAL, Palette
 from microcast.presentation.charts.plot import Line, Plot
-from microcast.presentation.formatting import Units
+from microcast.presentation.formatting import Units, day_and_month
 
 COUNTS: dict[Count, str] = {
     "frost_nights": "Frost nights",
@@ -40,10 +38,6 @@ _RECORDS: dict[RecordKind, tuple[str, str]] = {
     "strongest_gust": ("Strongest gust", "wind_speed"),
 }
 _GAPS, _OPEN = "*", "…"
-
-
-def _day(day: date, *, year: bool = False) -> str:
-    return f"{day.day} {day:%b %Y}" if year else f"{day.day} {day:%b}"
 
 
 @dataclass(frozen=True)
@@ -68,7 +62,7 @@ class SeasonsText:
 
     @property
     def records_title(self) -> str:
-        return f"Records since {_day(self.seasons.first_day, year=True)}"
+        return f"Records since {day_and_month(self.seasons.first_day, year=True)}"
 
     def findings(self) -> dict[str, str]:
         findings = {
@@ -119,7 +113,7 @@ class SeasonsText:
     def records(self) -> list[tuple[str, str, str]]:
         """Each record's name, value and date."""
         return [
-            (_RECORDS[kind][0], self.units.format(_RECORDS[kind][1], value), _day(day, year=True))
+            (_RECORDS[kind][0], self.units.format(_RECORDS[kind][1], value), day_and_month(day, year=True))
             for kind, (value, day) in self.seasons.records.items()
         ]
 
@@ -153,16 +147,16 @@ def _marked(text: str, gaps: bool = False, is_open: bool = False) -> str:
 def _frost(frost: FrostDate | None) -> str:
     if frost is None:
         return _marked(DASH)
-    return _marked(_day(frost.date) if frost.date else "none", frost.gaps, frost.open)
+    return _marked(day_and_month(frost.date) if frost.date else "none", frost.gaps, frost.open)
 
 
 def _habit(habit: FrostHabit, side: str, furthest: str) -> str:
-    extreme = f"{furthest} {_day(habit.extreme, year=True)}" if habit.extreme else "none measured"
+    extreme = f"{furthest} {day_and_month(habit.extreme, year=True)}" if habit.extreme else "none measured"
     if habit.years >= YEARS_FOR_SAFE_DATES:
-        safe = f"safe {side} {_day(habit.safe)}" if habit.safe else "none"
-        usual = f"usually {_day(habit.usual)}; " if habit.usual else ""
+        safe = f"safe {side} {day_and_month(habit.safe)}" if habit.safe else "none"
+        usual = f"usually {day_and_month(habit.usual)}; " if habit.usual else ""
         return f"{safe} in 9 years of 10; {usual}{extreme}"
-    usual = f"usually {_day(habit.usual)}; " if habit.usual and habit.years >= 3 else ""
+    usual = f"usually {day_and_month(habit.usual)}; " if habit.usual and habit.years >= 3 else ""
     return f"{usual}{extreme}; a safe date needs {count(YEARS_FOR_SAFE_DATES - habit.years, 'more year')}"
 
 
@@ -202,45 +196,3 @@ def seasons_section(seasons: Seasons | None, settings: Settings) -> list[Rendera
     years = Group(years_table(text), Text(text.key(), TERMINAL.muted))
     records = Group(Text(text.records_title, "bold"), records_table(text))
     return ["", Text(text.title, "bold"), findings_table(text), "", years, "", records]
-
-
-def seasons_json(seasons: Seasons | None) -> dict[str, Any] | None:
-    """Metric, with local dates."""
-
-    def iso(day: date | None) -> str | None:
-        return day.isoformat() if day else None
-
-    def frost(each: FrostDate | None) -> dict[str, Any] | None:
-        return {"date": iso(each.date), "gaps": each.gaps, "so_far": each.open} if each else None
-
-    def total(each: Total | None) -> dict[str, Any] | None:
-        if each is None:
-            return None
-        usual = None if each.usual is None else round(each.usual, 1)
-        return {"value": round(each.value, 1), "usual": usual, "missing_days": each.missing_days, "so_far": each.open}
-
-    def habit(each: FrostHabit) -> dict[str, Any]:
-        usual, safe = (f"{day:%m-%d}" if day else None for day in (each.usual, each.safe))
-        return {"years": each.years, "usual": usual, "safe": safe, "extreme": iso(each.extreme)}
-
-    if seasons is None:
-        return None
-    return {
-        "frost_below": seasons.frost_below,
-        "growing_base": seasons.growing_base,
-        "last_frost": habit(seasons.spring),
-        "first_frost": habit(seasons.autumn),
-        "years": [
-            {
-                "summer": year.summer,
-                "winter": year.winter,
-                "gaps": year.has_gaps,
-                "last_frost": frost(year.last_frost),
-                "first_frost": frost(year.first_frost),
-                "frost_free_days": year.frost_free_days,
-                **{name: total(year.totals.get(name)) for name in COUNTS},
-            }
-            for year in seasons.years
-        ],
-        "records": {kind: {"value": value, "date": iso(day)} for kind, (value, day) in seasons.records.items()},
-    }

@@ -59,7 +59,7 @@ def render_today(context: ViewContext, *, is_frozen: bool = False) -> str:
         is_last_week=now - view.week_end < DAY,
         forecast=forecast and _forecast(forecast, settings, now),
         plot=replace(view.coming, readings=drawn).plot(HORIZON, "temperature"),
-        credit=forecast_text.forecast_credit(forecast, settings) if forecast else settings.credit,
+        credit=forecast_text.forecast_credit(forecast, settings),
         is_frozen=is_frozen,
         refresh_seconds=REFRESH_SECONDS,
         wording=score_text,

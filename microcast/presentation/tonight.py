@@ -9,7 +9,16 @@ from datetime import date, datetime
 from typing import Literal
 
 from microcast.config import Settings
-from microcast.core.forecast import Estimate, Extreme, ExtremeKind, Forecast, ForecastHour, period_of
+from microcast.core.forecast import (
+    SIGN_OF,
+    Estimate,
+    Extreme,
+    ExtremeKind,
+    Forecast,
+    ForecastHour,
+    period_of,
+    whole_percent,
+)
 from microcast.core.times import DAY, HOUR
 from microcast.presentation.formatting import Clock, Units
 
@@ -142,7 +151,7 @@ def period(forecast: Forecast, kind: ExtremeKind, on: date, settings: Settings, 
 
 def _clear_of(thresholds: tuple[float, ...], estimate: Estimate, kind: ExtremeKind) -> Estimate:
     """Round a value that has only just passed a threshold away from it: "0.0 °C, already below 0 °C" reads as wrong."""
-    sign, value = -1 if kind == "low" else 1, estimate.value
+    sign, value = SIGN_OF[kind], estimate.value
     passed = [threshold for threshold in thresholds if 0 < sign * (value - threshold) < _SHOWN_STEP]
     if not passed:
         return estimate
@@ -155,11 +164,11 @@ def _chance(
     extreme: Extreme, threshold: float, hours: list[ForecastHour], start: datetime, settings: Settings, now: datetime
 ) -> Chance:
     """`hours` run from the one under way, if the forecast has it, to the period's end."""
-    sign = -1 if extreme.kind == "low" else 1
+    sign = SIGN_OF[extreme.kind]
     if extreme.measured is not None and sign * (extreme.measured - threshold) > 0:
         return Chance(threshold, 100, "measured", None)
     probability = extreme.chance_of_passing(threshold)
-    percent = min(round(100 * probability), 99)
+    percent = whole_percent(probability)
     if percent < min(settings.alerts.chance_percent, 50):
         return Chance(threshold, percent, "slight" if percent >= _WORTH_NAMING_PERCENT else "none", None)
 

@@ -10,7 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from microcast.config import Settings
-from microcast.core.forecast import Kind
+from microcast.core.forecast import Kind, whole_percent
 from microcast.core.text import DASH, count
 from microcast.core.times import DAY
 from microcast.presentation.charts.palette import TERMINAL, Palette
@@ -88,7 +88,7 @@ def night_row(record: TrackRecord, night: Night, settings: Settings, *, year: bo
     cells = (
         Clock.of(settings).day(night.start + DAY / 2, year=year),
         degrees(said.value if said else None),
-        f"{min(round(100 * said.chance_below(threshold)), 99)} %" if said else DASH,
+        f"{whole_percent(said.chance_below(threshold))} %" if said else DASH,
         degrees(said.raw if said else None),
         degrees(night.measured) + ("" if night.complete or night.measured is None else "*"),
         _warning(record, night, Clock.of(settings)),

@@ -4,8 +4,7 @@ import math
 from collections.abc import Sequence
 
 from microcast.config import Settings
-from microcast.core.text import DASH, percent
-from microcast.core.weather_models import listed
+from microcast.core.text import DASH, listed, percent
 from microcast.presentation.formatting import Units
 from microcast.presentation.score_text import Sheet
 from microcast.scoring.weather_models import ModelError, ModelScore

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from microcast.config import Settings
-from microcast.core.forecast import Estimate, Kind, period_of
+from microcast.core.forecast import Estimate, Kind, period_of, whole_percent
 from microcast.core.series import ONE_HOUR, Series, to_stamp
 from microcast.core.times import DAY, HOUR, Span
 from microcast.scoring.metrics import mae
@@ -158,7 +158,7 @@ def _would_have_warned(
     def check(forecasts: Iterable[NightForecast]) -> None:
         for issued_at, low, _ in forecasts:
             for threshold in alerts.frost_thresholds:
-                if round(100 * low.chance_of_passing(threshold)) >= alerts.chance_percent:
+                if whole_percent(low.chance_of_passing(threshold)) >= alerts.chance_percent:
                     warnings.setdefault((low.date, threshold), max(issued_at, _said_at(low.date, zone)))
 
     check(said.values())

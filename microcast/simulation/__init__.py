@@ -1,1 +1,1 @@
-"""Simulated stations and weather models, for the shipped prior, the demo and tests."""
+"""Simulated stations and weather models, for the pretrained network, the demo and tests."""

@@ -18,7 +18,7 @@ from torch import Tensor, nn
 
 from microcast.core.series import Floats, Integers, hour_numbers, in_parts
 from microcast.core.variables import HORIZON, TEMPERATURE
-from microcast.forecasting.features.build import Features, Situation
+from microcast.forecasting.features.build import Features, SharedFeatures
 from microcast.forecasting.features.habits import learn_habits
 from microcast.forecasting.features.inputs import build_inputs
 from microcast.forecasting.members.lstm import Ensemble, Head, Heads, Reader, quantile_loss
@@ -35,7 +35,7 @@ INPUT_NOISE = 0.1
 """Real inputs never match simulated ones exactly, so the network must not hang on fine differences."""
 
 
-class _InTraining(nn.Module):
+class _NetworkInTraining(nn.Module):
     def __init__(self, past: int, future: int, candidates: int, seed: int) -> None:
         super().__init__()
         torch.manual_seed(seed)
@@ -58,8 +58,8 @@ def simulated_features(station: int) -> Iterator[tuple[Features, Floats]]:
     history = draw_station(random, days=int(log_uniform(random, 8, 80)))
     times = history.station.time[:-AFTER_HOURS]
     lessons = learn_habits(history, int(hour_numbers(times[-1])) // 24)
-    situation = Situation(build_inputs(history, random.choice(times, ISSUES_PER_STATION, replace=False)), lessons)
-    for features in situation.each_measured():
+    shared = SharedFeatures(build_inputs(history, random.choice(times, ISSUES_PER_STATION, replace=False)), lessons)
+    for features in shared.each_measured():
         errors = features.outcome_errors()
         usable = np.flatnonzero(~np.isnan(errors).all(axis=1))[:: 1 if features.variable == TEMPERATURE else 2]
         yield features.take(usable), errors[usable]
@@ -77,7 +77,7 @@ def simulated_examples(stations: int) -> Examples:
 
 def train_ensemble(examples: Examples, seeds: int, steps: int) -> Ensemble:
     past, future, candidates = (values.shape[-1] for values in examples.inputs)
-    networks = [_InTraining(past, future, candidates, seed) for seed in range(seeds)]
+    networks = [_NetworkInTraining(past, future, candidates, seed) for seed in range(seeds)]
     recipe = Recipe(
         steps_per_epoch=steps,
         batch_size=64,

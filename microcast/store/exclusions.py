@@ -1,6 +1,6 @@
 """Spans of readings that the owner has excluded. The readings are flagged, never deleted."""
 
-from microcast.core.times import Span, from_stored, to_stored
+from microcast.core.times import Span, from_stored, merged, to_stored, without
 from microcast.store.arrays import fetch_columns
 from microcast.store.database import Connection
 from microcast.store.revisions import Revision, stretches
@@ -15,12 +15,8 @@ def load_exclusions(db: Connection) -> list[Span]:
 def set_excluded(db: Connection, span: Span, *, excluded: bool) -> int:
     """Exclude the span, or take back whatever is excluded within it. Gives the number of readings that it changes."""
     before = load_exclusions(db)
-    outside = [Span(each.start, min(each.end, span.start)) for each in before]
-    outside += [Span(max(each.start, span.end), each.end) for each in before]
-    after: list[Span] = []
-    for each in sorted(each for each in (*outside, *[span] * excluded) if each.start < each.end):
-        touches = bool(after) and after[-1].end == each.start
-        after.append(Span(after.pop().start, each.end) if touches else each)
+    outside = [part for each in before for part in without(each, [span])]
+    after = merged([*outside, *[span] * excluded])
     times = fetch_columns(
         db,
         """

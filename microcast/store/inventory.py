@@ -10,7 +10,7 @@ from microcast.core.series import Integers
 from microcast.core.variables import STATION_VARIABLES
 from microcast.store.database import Connection
 
-HOUR, READINGS, VALUES, TENTHS = range(4)
+HOUR_NUMBER, READINGS, VALUES, TENTHS = range(4)
 
 
 class Inventory(NamedTuple):
@@ -29,7 +29,7 @@ class Inventory(NamedTuple):
         """Only the hours of which no other has a copy: each has fewer values there, or as many but different ones."""
         hours = self.hours
         for other in others:
-            _, mine, theirs = np.intersect1d(hours[:, HOUR], other.hours[:, HOUR], return_indices=True)
+            _, mine, theirs = np.intersect1d(hours[:, HOUR_NUMBER], other.hours[:, HOUR_NUMBER], return_indices=True)
             own, copy = hours[mine], other.hours[theirs]
             copied = (copy[:, VALUES] > own[:, VALUES]) | (copy == own).all(axis=1)
             hours = np.delete(hours, mine[copied], axis=0)
@@ -58,10 +58,10 @@ def count_hours(db: Connection, condition: str = "true") -> Integers:
 def take_inventory(db: Connection, parts: Iterable[Integers]) -> Inventory:
     """`parts` are results of `count_hours` that cover each reading once."""
     rows = np.concatenate(list(parts))
-    numbers, places = np.unique(rows[:, HOUR], return_inverse=True)
+    numbers, places = np.unique(rows[:, HOUR_NUMBER], return_inverse=True)
     hours = np.zeros((len(numbers), rows.shape[1]), np.int64)
     np.add.at(hours, places, rows)
-    hours[:, HOUR] = numbers
+    hours[:, HOUR_NUMBER] = numbers
     imports = db.execute("""
         SELECT epoch(began_at)::BIGINT, id IN (SELECT DISTINCT import_id FROM imported_values) FROM imports
     """).fetchall()

@@ -42,19 +42,19 @@ def migrate(db: duckdb.DuckDBPyConnection) -> None:
     db.execute("CHECKPOINT")
 
 
-class Table(NamedTuple):
+class StoredTable(NamedTuple):
     schema: str
     name: str
     rows: int
     """Deleted rows may count too."""
 
 
-def tables(db: duckdb.DuckDBPyConnection) -> list[Table]:
+def tables(db: duckdb.DuckDBPyConnection) -> list[StoredTable]:
     listing = "SELECT schema_name, table_name, estimated_size FROM duckdb_tables() WHERE NOT temporary"
-    return [Table(*row) for row in db.execute(listing).fetchall()]
+    return [StoredTable(*row) for row in db.execute(listing).fetchall()]
 
 
-def read_rows(db: duckdb.DuckDBPyConnection, table: Table, condition: str = "true") -> int:
+def read_rows(db: duckdb.DuckDBPyConnection, table: StoredTable, condition: str = "true") -> int:
     """Make DuckDB check the checksum of every block that holds these rows. Gives their number."""
     # An owner may have added tables of any name.
     name = ".".join('"' + part.replace('"', '""') + '"' for part in (table.schema, table.name))

@@ -44,7 +44,7 @@ class Thermometer(NamedTuple):
         return self.device if same_source and self.device.casefold() != other.device.casefold() else ""
 
 
-class Period(NamedTuple):
+class ThermometerPeriod(NamedTuple):
     since: datetime
     thermometer: Thermometer
 
@@ -72,11 +72,11 @@ def stored_thermometer(db: Connection) -> Thermometer:
     return (_recorded(db) or [_unrecorded(db)])[-1].thermometer
 
 
-def _periods_with(db: Connection, settings: Settings) -> list[Period]:
+def _periods_with(db: Connection, settings: Settings) -> list[ThermometerPeriod]:
     """The record as it is once the configured thermometer has been added."""
     wanted = Thermometer.of(settings.station)
     recorded = _recorded(db) or [_unrecorded(db)]
-    others: list[Period] = []
+    others: list[ThermometerPeriod] = []
     last_of_others = None
     for count, end in enumerate([*(period.since for period in recorded[1:]), LATEST], 1):
         since, thermometer = recorded[count - 1]
@@ -84,7 +84,7 @@ def _periods_with(db: Connection, settings: Settings) -> list[Period]:
         if name and not settings.station.was_called(name) and (last := _last_temperature(db, since, end)):
             others, last_of_others = recorded[:count], last
     if last_of_others is None:
-        return [Period(EARLIEST, _with_known_device(wanted, recorded[-1].thermometer))]
+        return [ThermometerPeriod(EARLIEST, _with_known_device(wanted, recorded[-1].thermometer))]
     day = last_of_others.astimezone(settings.site.timezone).date()
     if settings.training.history_from is None or settings.training.history_from < day:
         other = others[-1].thermometer
@@ -94,7 +94,10 @@ def _periods_with(db: Connection, settings: Settings) -> list[Period]:
         )
         summary = f"The readings up to {day} come from {was}, and the config now names {chosen}."
         raise OtherThermometerError(summary, name, day)
-    return [*others, Period(last_of_others + timedelta(seconds=1), _with_known_device(wanted, recorded[-1][1]))]
+    return [
+        *others,
+        ThermometerPeriod(last_of_others + timedelta(seconds=1), _with_known_device(wanted, recorded[-1][1])),
+    ]
 
 
 def _with_known_device(wanted: Thermometer, newest: Thermometer) -> Thermometer:
@@ -102,12 +105,12 @@ def _with_known_device(wanted: Thermometer, newest: Thermometer) -> Thermometer:
     return wanted._replace(device=newest.device) if not wanted.device and wanted.source == newest.source else wanted
 
 
-def _recorded(db: Connection) -> list[Period]:
+def _recorded(db: Connection) -> list[ThermometerPeriod]:
     rows = db.execute("SELECT since, sensor, source, device FROM thermometers ORDER BY since").fetchall()
-    return [Period(from_stored(since), Thermometer(*names)) for since, *names in rows]
+    return [ThermometerPeriod(from_stored(since), Thermometer(*names)) for since, *names in rows]
 
 
-def _unrecorded(db: Connection) -> Period:
+def _unrecorded(db: Connection) -> ThermometerPeriod:
     """0.1.0 kept no record. It read the main outdoor thermometer, or the chosen one at WeatherLink and LI-COR.
 
     Its notes of what a service was asked for do name the source, the device and the sensor.
@@ -116,8 +119,8 @@ def _unrecorded(db: Connection) -> Period:
     for (note,) in asked.fetchall():
         source, device, sensor = [*note.split(" ", 3), "", ""][1:4]
         chosen = sensor if source in StationSettings.NAMED_BY_ID else ""
-        return Period(EARLIEST, Thermometer(chosen or OUTDOOR, source, device))
-    return Period(EARLIEST, Thermometer(OUTDOOR))
+        return ThermometerPeriod(EARLIEST, Thermometer(chosen or OUTDOOR, source, device))
+    return ThermometerPeriod(EARLIEST, Thermometer(OUTDOOR))
 
 
 def _last_temperature(db: Connection, start: datetime, end: datetime) -> datetime | None:

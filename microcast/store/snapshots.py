@@ -92,7 +92,7 @@ def _check_in_slices(home: Home) -> Inventory:
         return take_inventory(db, hours)
 
 
-def _turns(tables: list[schema.Table]) -> Iterator[list[tuple[schema.Table, str]]]:
+def _turns(tables: list[schema.StoredTable]) -> Iterator[list[tuple[schema.StoredTable, str]]]:
     """The small tables share a turn, and each slice of a large one has its own."""
     yield [(table, "true") for table in tables if table.rows <= SLICE_ROWS]
     for table in tables:

@@ -25,7 +25,7 @@ from microcast.forecasting.registry import TRAINING_SPAN
 from microcast.learning.fitting import predict
 from microcast.outlook.cases import fingerprint
 from microcast.scoring.metrics import mae, mse
-from microcast.tuning.problem import Figures, Period, Problem, Space
+from microcast.tuning.problem import Figures, Problem, Space, TrialPeriod
 
 _LEAST_DAYS = 56
 _MOST_DAYS_SCORED = 60
@@ -53,7 +53,7 @@ MAXIMUS_SPACES: dict[str, Space] = {
     },
 }
 
-Hours = Mapping[Period, Stamps]
+Hours = Mapping[TrialPeriod, Stamps]
 """The first and the last hour of each period."""
 
 
@@ -86,7 +86,7 @@ def _history(home: Home, settings: Settings, until: datetime) -> tuple[History, 
     return history, {"search": usable[[-2 * count, -count - 1]], "later": usable[[-count, -1]]}
 
 
-def _in_words(hours: Hours) -> dict[Period, str]:
+def _in_words(hours: Hours) -> dict[TrialPeriod, str]:
     return {period: " to ".join(ends.astype("datetime64[D]").astype(str)) for period, ends in hours.items()}
 
 
@@ -98,7 +98,7 @@ def _fingerprint(history: History) -> str:
 
 
 def _score_blend(
-    history: History, hours: Hours, site: SiteSettings, training: TrainingSettings, period: Period
+    history: History, hours: Hours, site: SiteSettings, training: TrainingSettings, period: TrialPeriod
 ) -> Figures:
     first, last = hours[period]
     settings = Settings.model_construct(
@@ -110,7 +110,7 @@ def _score_blend(
 
 
 def _score_maximus(
-    history: History, hours: Hours, reanalysis: Series | None, settings: MaximusSettings, period: Period
+    history: History, hours: Hours, reanalysis: Series | None, settings: MaximusSettings, period: TrialPeriod
 ) -> Figures:
     first, last = hours[period]
     network = train_maximus(settings, history.until(first), reanalysis)

@@ -13,7 +13,7 @@ from microcast.learning.fitting import Examples, Recipe, predict
 from microcast.outlook.cases import fingerprint
 from microcast.outlook.networks import Recurrent, trained
 from microcast.scoring.metrics import r_squared, rmse
-from microcast.tuning.problem import Figures, Period, Problem, Space
+from microcast.tuning.problem import Figures, Problem, Space, TrialPeriod
 
 HOURS = 1358
 """The paper used this many hours."""
@@ -48,7 +48,7 @@ def optimisers_problem(hours: Series) -> Problem:
     return Problem((), NextHour(), _SPACE, score, {"search": f"{first} to {last}"}, fingerprint(examples))
 
 
-def _score(past: Examples, scored: Examples, settings: NextHour, period: Period) -> Figures:
+def _score(past: Examples, scored: Examples, settings: NextHour, period: TrialPeriod) -> Figures:
     runs = []
     for seed in range(settings.seeds):
         recipe = Recipe(settings.epochs, batch_size=32, optimiser=settings.optimiser, seed=seed)

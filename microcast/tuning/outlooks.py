@@ -22,7 +22,7 @@ from microcast.outlook.from_station import live_record
 from microcast.outlook.ranges import RULES
 from microcast.outlook.record import Record
 from microcast.outlook.stored import Range
-from microcast.tuning.problem import Figures, Period, Problem, Space
+from microcast.tuning.problem import Figures, Problem, Space, TrialPeriod
 
 # `tune`'s name for a model -> its range, and its name among that range's methods.
 MODELS: dict[str, tuple[Range, str]] = {
@@ -81,14 +81,14 @@ def outlook_problem(home: Home, settings: Settings, model: str, until: datetime)
     )
 
 
-def _periods(name: Range, cases: Cases) -> dict[Period, tuple[Cases, Cases]]:
+def _periods(name: Range, cases: Cases) -> dict[TrialPeriod, tuple[Cases, Cases]]:
     """For each, the cases to learn from and those to score."""
     count = min(len(cases.scorable) // 4, RULES[name].most_validated)
     earlier, later = cases.split(count)
     return {"search": earlier.split(count), "later": (earlier, later)}
 
 
-def _score(record: Record, model: str, candidate: Section, period: Period) -> Figures:
+def _score(record: Record, model: str, candidate: Section, period: TrialPeriod) -> Figures:
     from microcast.outlook.methods import methods_for
 
     (name, method), settings = MODELS[model], OutlookSettings.model_validate({model.replace("-", "_"): candidate})

@@ -9,13 +9,13 @@ from optuna.distributions import BaseDistribution
 
 from microcast.config.sections import Section
 
-Values = dict[str, Any]
+TrialValues = dict[str, Any]
 """Setting -> value."""
 
 Figures = dict[str, float]
 """Name -> score. The first is the error that the search makes small."""
 
-Period = Literal["search", "later"]
+TrialPeriod = Literal["search", "later"]
 Space = Mapping[str, BaseDistribution]
 
 # torch has one random generator for the whole process, which the threads of a Dask worker would share.
@@ -30,20 +30,20 @@ class Problem:
     """Where the settings stand in the config. Empty for a comparison that changes nothing."""
     current: Section
     space: Space
-    score: Callable[[Any, Period], Figures]
+    score: Callable[[Any, TrialPeriod], Figures]
     """Scores settings like `current` on a period, after training on what came before it."""
-    periods: Mapping[Period, str]
+    periods: Mapping[TrialPeriod, str]
     """The dates of each period, as text."""
     fingerprint: str
     """A hash of the data."""
 
-    def settings_with(self, values: Values) -> Section:
+    def settings_with(self, values: TrialValues) -> Section:
         return self.current.model_copy(update=values)
 
-    def key(self, values: Values) -> str:
+    def key(self, values: TrialValues) -> str:
         return self.settings_with(values).model_dump_json()
 
 
-def run_trial(problem: Problem, values: Values, period: Period) -> Figures:
+def run_trial(problem: Problem, values: TrialValues, period: TrialPeriod) -> Figures:
     with _one_at_a_time:
         return problem.score(problem.settings_with(values), period)

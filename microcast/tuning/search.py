@@ -16,7 +16,7 @@ import numpy as np
 import optuna
 from optuna.distributions import BaseDistribution, CategoricalDistribution, FloatDistribution, IntDistribution
 
-from microcast.tuning.problem import Figures, Problem, Space, Values
+from microcast.tuning.problem import Figures, Problem, Space, TrialValues
 from microcast.tuning.workers import Workers
 
 _TPE_AT_A_TIME = 4
@@ -40,7 +40,7 @@ class Strategy:
 
 
 class SearchTrial(NamedTuple):
-    values: Values
+    values: TrialValues
     figures: Figures
 
     @property
@@ -114,7 +114,7 @@ def _study(space: Space, strategy: Strategy) -> tuple[optuna.Study, int]:
     return study, strategy.total(space)
 
 
-def grid(space: Space) -> list[Values]:
+def grid(space: Space) -> list[TrialValues]:
     return [dict(zip(space, values, strict=True)) for values in product(*map(_grid_values, space.values()))]
 
 

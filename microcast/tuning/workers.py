@@ -9,14 +9,14 @@ from dataclasses import dataclass
 from functools import partial
 
 from microcast.core.errors import MicrocastError
-from microcast.tuning.problem import Figures, Period, Problem, Values, run_trial
+from microcast.tuning.problem import Figures, Problem, TrialPeriod, TrialValues, run_trial
 
 _CONNECTION_SECONDS = 10
 
 
 @dataclass(frozen=True)
 class Workers:
-    submit: Callable[[Values, Period], "Future[Figures]"]
+    submit: Callable[[TrialValues, TrialPeriod], "Future[Figures]"]
     count: int
 
 

@@ -12,10 +12,10 @@ from microcast.forecasting.backtest import run_backtest
 from microcast.forecasting.backtest_scores import FIRST_HOURS, LATER_HOURS, Scored, score_backtest
 from microcast.forecasting.bands import Band, calibrated
 from microcast.forecasting.blend import MEMBERS
-from microcast.forecasting.features.build import Situation
+from microcast.forecasting.features.build import SharedFeatures
 from microcast.forecasting.features.habits import learn_habits
 from microcast.forecasting.features.inputs import build_inputs
-from microcast.forecasting.lessons import Cases, Lessons, teaching_hours
+from microcast.forecasting.lessons import GroupedCases, Lessons, teaching_hours
 from microcast.forecasting.training import retrain
 from tests.forecasting.conftest import START, TUNED, issue, valley_history, with_models, with_station, with_values
 
@@ -148,7 +148,7 @@ def test_a_successor_keeps_the_record_of_its_forerunner_and_never_scores_its_own
 
 def test_the_blend_follows_the_best_member_at_each_lead(valley):
     lessons = learn_habits(valley, valley.first_hour // 24 + 45)
-    features = next(Situation(build_inputs(valley, valley.station.time[::3]), lessons).each_measured())
+    features = next(SharedFeatures(build_inputs(valley, valley.station.time[::3]), lessons).each_measured())
     random, early = np.random.default_rng(0), np.arange(48) < 6
     errors = random.normal(0, 1, features.consensus.shape)
     spreads = {"prior": np.where(early, 0.3, 3), "ridge": 3, "maximus": np.where(early, 3, 0.3)}
@@ -166,7 +166,7 @@ def test_the_band_stays_calibrated_as_misses_grow_and_shrink():
     hours, lessons = teaching_hours(0, 365), Lessons(0, 365)
     season = 1.5 ** np.sin(2 * np.pi * hours / 8760)[:, None]
     misses = np.random.default_rng(0).laplace(0, 1, (len(hours), 48)) * season * np.linspace(1, 2, 48)
-    cases = Cases.by_lead(hours, np.arange(1, 49), np.zeros(misses.shape, bool), bands.LAST_LEADS)
+    cases = GroupedCases.by_lead(hours, np.arange(1, 49), np.zeros(misses.shape, bool), bands.LAST_LEADS)
     band = Band(np.zeros_like(misses), np.ones_like(misses), np.ones_like(misses))
     bands.HOURLY.learn(lessons, "temperature", cases, band, misses)
     held = np.abs(misses) <= calibrated(lessons, "temperature", cases, band).high
@@ -177,7 +177,7 @@ def test_the_band_stays_calibrated_as_misses_grow_and_shrink():
 def test_a_stitched_series_sets_no_band_beyond_the_first_hours():
     hours, lessons = teaching_hours(0, 30), Lessons(0, 30)
     stitched = np.broadcast_to((hours < 24 * 29)[:, None], (len(hours), 48))
-    cases = Cases.by_lead(hours, np.arange(1, 49), stitched, bands.LAST_LEADS)
+    cases = GroupedCases.by_lead(hours, np.arange(1, 49), stitched, bands.LAST_LEADS)
     band = Band(*np.ones((3, *stitched.shape)))
     bands.HOURLY.learn(lessons, "temperature", cases, band, band.value + 0.2)
     live = calibrated(lessons, "temperature", cases, band).above[-1]

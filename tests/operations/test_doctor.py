@@ -11,7 +11,7 @@ from microcast.core.clock_shift import find_shift
 from microcast.core.series import ONE_HOUR, ModelRows, Series, to_stamp
 from microcast.core.times import HOUR, floor_hour, utc_now
 from microcast.ingest.stations.upload_record import Recorder
-from microcast.ingest.stations.uploads import Fault
+from microcast.ingest.stations.uploads import UploadFault
 from microcast.store.database import writing
 from microcast.store.model_rows import add_model_rows
 from microcast.store.readings import add_readings
@@ -127,7 +127,7 @@ def test_clock_of_the_computer(set_up, monkeypatch):
 
 def test_refused_uploads(set_up, home, listen):
     set_up(source="push", listen=listen, passkey=KEY)
-    Recorder(home, "outdoor").note(Fault("key", "An upload was refused.", "Mend it."), utc_now())
+    Recorder(home, "outdoor").note(UploadFault("key", "An upload was refused.", "Mend it."), utc_now())
     assert faults() == {"station": "Just now: An upload was refused. Mend it."}
 
 

@@ -13,7 +13,7 @@ from rich.console import Console
 from microcast.core.text import percent, wrapped
 from microcast.core.times import HOUR, floor_hour
 from microcast.core.units import to_metric
-from microcast.presentation.charts.plot import Band, Line, Plot
+from microcast.presentation.charts.plot import Line, Plot, ShadedBand
 from microcast.presentation.charts.terminal import Chart
 from microcast.presentation.forecast_terminal import thinned
 from microcast.presentation.formatting import Units
@@ -76,7 +76,7 @@ def test_showing_a_forecast_needs_no_numpy():
 )
 def test_any_chart_fills_exactly_its_room(values, start, hours, zone, width, height):
     times = [start + timedelta(hours=hours * n / 19) for n in range(len(values))]
-    band = Band("band", times, [value - 1 for value in values], values)
+    band = ShadedBand("band", times, [value - 1 for value in values], values)
     plot = Plot(start, start + hours * HOUR, zone, "°C", [Line("a", "station", times, values)], band, start, freezing=0)
     lines = printed(Chart(plot, height), width).splitlines()
     assert (len(lines), max(map(len, lines))) == (height, width)

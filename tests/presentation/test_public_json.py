@@ -6,7 +6,7 @@ from microcast.core.job_health import Health, JobHealth, Progress, write_health
 from microcast.daemon.serve.summary import summarise
 from microcast.outlook.stored import Outlook
 from microcast.presentation.forecast_json import forecast_json
-from microcast.presentation.outlook_text import outlook_json
+from microcast.presentation.outlook_json import outlook_json
 from microcast.presentation.report.as_json import render_json
 from microcast.presentation.report.weekly import build_report
 from tests.support.forecasts import AFTERNOON, make_forecast

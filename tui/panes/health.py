@@ -13,8 +13,7 @@ from textual.widgets import Static
 from microcast.config import Settings
 from microcast.core.forecast import MEMBER_LABELS
 from microcast.core.job_health import Health
-from microcast.core.text import DASH, count, percent
-from microcast.core.weather_models import listed
+from microcast.core.text import DASH, count, listed, percent
 from microcast.presentation.forecast_text import forecast_credit
 from microcast.presentation.formatting import ago
 from microcast.presentation.report.text import bar
@@ -44,7 +43,7 @@ class HealthPane(Pane[HealthView]):
 
     def credit(self, settings: Settings) -> str:
         forecast = self.view.forecast if self.view else None
-        return forecast_credit(forecast, settings) if forecast else settings.credit
+        return forecast_credit(forecast, settings)
 
     def show(self, view: HealthView, context: ViewContext) -> None:
         self.show_placeholder("")

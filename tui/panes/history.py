@@ -12,7 +12,7 @@ from textual.widgets import Static
 
 from microcast.presentation.charts.terminal import Chart
 from microcast.presentation.views.context import ViewContext
-from microcast.presentation.views.history import SPANS, VARIABLES, HistoryView, load_history
+from microcast.presentation.views.history import CHARTED_VARIABLES, SPANS, HistoryView, load_history
 
 from ..pane import Pane, Session
 from ..widgets import Drawing, OptionRow
@@ -42,7 +42,7 @@ class HistoryPane(Pane[HistoryView]):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._span, self._variable = OptionRow(SPANS, "Week"), OptionRow(VARIABLES, "Temp")
+        self._span, self._variable = OptionRow(SPANS, "Week"), OptionRow(CHARTED_VARIABLES, "Temp")
         self._end: datetime | None = None
 
     def compose(self) -> ComposeResult:
@@ -54,7 +54,7 @@ class HistoryPane(Pane[HistoryView]):
 
     def selection(self) -> tuple[str, timedelta | None, datetime | None]:
         length = SPANS[self._span.chosen]
-        return VARIABLES[self._variable.chosen], length, self._end if length else None
+        return CHARTED_VARIABLES[self._variable.chosen], length, self._end if length else None
 
     def show(self, view: HistoryView, context: ViewContext) -> None:
         self.show_placeholder("" if view.plot else _EMPTY.format(view.title))

@@ -77,7 +77,7 @@ class NowPane(Pane[NowView]):
 
     def credit(self, settings: Settings) -> str:
         forecast = self.view.coming.forecast if self.view else None
-        return forecast_credit(forecast, settings) if forecast else settings.credit
+        return forecast_credit(forecast, settings)
 
     def show(self, view: NowView, context: ViewContext) -> None:
         settings, now, forecast = context.settings, context.now, view.coming.forecast

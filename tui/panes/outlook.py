@@ -11,7 +11,7 @@ from textual.containers import Horizontal, VerticalScroll
 from textual.widgets import Static
 
 from microcast.outlook.stored import Range
-from microcast.presentation import outlook_text
+from microcast.presentation import outlook_terminal, outlook_text
 from microcast.presentation.charts.terminal import Chart
 from microcast.presentation.formatting import ago
 from microcast.presentation.views.context import ViewContext
@@ -66,14 +66,16 @@ class OutlookPane(Pane[OutlookView]):
         headline = Text(outlook_text.outlook_headline(outlook, settings), "bold")
         self.set_line("#outlook-headline", Text("\n").join(filter(None, [warnings, headline])))
         self.query_one(Drawing).draw(
-            lambda size: Chart(outlook_text.outlook_plot(outlook, settings, size.height), size.height, palette)
+            lambda size: Chart(outlook_terminal.outlook_plot(outlook, settings, size.height), size.height, palette)
         )
-        self.query_one("#points", Static).update(LaidOutOnce(outlook_text.outlook_table(outlook, settings, palette)))
+        self.query_one("#points", Static).update(
+            LaidOutOnce(outlook_terminal.outlook_table(outlook, settings, palette))
+        )
         notes = [*outlook_text.outlook_notes(outlook), outlook_text.outlook_credit(outlook, settings)]
         how_sure = Group(
             Text(outlook.verdict, palette.good if outlook.beats_climatology else palette.warning),
             Text(" ".join(notes), palette.muted),
-            *outlook_text.scores_section(outlook, view.issued, settings),
+            *outlook_terminal.scores_section(outlook, view.issued, settings),
         )
         self.query_one("#how-sure", Static).update(LaidOutOnce(how_sure))
 

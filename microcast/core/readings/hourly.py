@@ -10,7 +10,7 @@ from microcast.core.series import Floats, Integers, Series
 LONGEST_BRIDGE_SECONDS = 70 * 60
 NEAR_SECONDS = 10 * 60
 
-Summary = Callable[[Floats, Integers], Floats]
+Reduction = Callable[[Floats, Integers], Floats]
 """From values, and the index at which each hour's begin, to one value an hour."""
 
 
@@ -22,7 +22,7 @@ def _mean(values: Floats, starts: Integers) -> Floats:
     return np.asarray(np.add.reduceat(values, starts) / np.diff(starts, append=len(values)))
 
 
-_COLUMNS: dict[str, tuple[str, Summary]] = {
+_COLUMNS: dict[str, tuple[str, Reduction]] = {
     "temperature": ("temperature", _latest),
     "temperature_min": ("temperature", np.minimum.reduceat),
     "temperature_max": ("temperature", np.maximum.reduceat),

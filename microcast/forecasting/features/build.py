@@ -30,7 +30,7 @@ from microcast.forecasting.lessons import Lessons
 DECAY_PER_HOUR = 0.8
 """The share of the present error that is still there an hour later."""
 
-Columns = Mapping[str, Floats | Mask]
+NamedFeatures = Mapping[str, Floats | Mask]
 
 
 @dataclass(frozen=True)
@@ -100,7 +100,7 @@ class Features:
         return replace(self, inputs=self.inputs.take(issues), **{name: getattr(self, name)[issues] for name in arrays})
 
 
-class Situation:
+class SharedFeatures:
     """All that the variables' features have in common, for some issues."""
 
     def __init__(self, inputs: Inputs, lessons: Lessons) -> None:
@@ -118,7 +118,7 @@ class Situation:
         self._details = weather_details(self._weather)
         self._sensed = self._sense()
         age = self.consensus["temperature"].hours_since_run()
-        self._runs: Columns = {
+        self._runs: NamedFeatures = {
             "run_age": np.log1p(filled(age).clip(0, 72)) / 2,
             # The models' values jump where one run hands over to the next.
             "handover": filled(np.diff(age, axis=1, prepend=np.float32(np.nan)), 1) < 0.9,
@@ -240,7 +240,7 @@ def _latest(errors: Floats) -> Floats:
     return filled(np.take_along_axis(errors, NOW - age, axis=1) * DECAY_PER_HOUR**age)
 
 
-def _stack(columns: Columns, limit: float) -> Floats:
+def _stack(columns: NamedFeatures, limit: float) -> Floats:
     # Filling whole planes and transposing once is several times quicker than writing along the last axis.
     planes = np.stack(np.broadcast_arrays(*columns.values()), axis=1, dtype=np.float32)
     return np.ascontiguousarray(planes.clip(-limit, limit, out=planes).swapaxes(1, 2))

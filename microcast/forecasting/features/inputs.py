@@ -26,7 +26,7 @@ from microcast.core.series import (
 )
 from microcast.core.times import floor_hour
 from microcast.core.variables import HORIZON, TEMPERATURE, WINDOW_HOURS, Variable
-from microcast.forecasting.lessons import SETTLING_HOURS, Cases, settling_day
+from microcast.forecasting.lessons import SETTLING_HOURS, GroupedCases, settling_day
 
 PAST_HOURS = 24
 NOW = PAST_HOURS - 1
@@ -200,8 +200,8 @@ class Inputs:
         angle, _ = solar_angles(times, history.longitude)
         return height.astype(np.float32)[self.hours - first], angle.astype(np.float32)[self.hours - first]
 
-    def cases(self, last_leads: Sequence[int]) -> Cases:
-        return Cases.by_lead(self.origins, self.leads, self.stitched[COMING], last_leads)
+    def cases(self, last_leads: Sequence[int]) -> GroupedCases:
+        return GroupedCases.by_lead(self.origins, self.leads, self.stitched[COMING], last_leads)
 
     def take(self, issues: Mask | Integers | slice) -> "Inputs":
         rows = {model: found[issues] for model, found in self.rows.items()}

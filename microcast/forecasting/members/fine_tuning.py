@@ -39,7 +39,7 @@ def sample_cells(features: Features, contexts: Floats, errors: Floats, models: S
     return Examples([values[drawn].astype(np.float16) for values in arrays], errors[drawn])
 
 
-class _InTraining(nn.Module):
+class _HeadsInTraining(nn.Module):
     """Each head learns by itself, from inputs with noise of their own."""
 
     def __init__(self, heads: Heads, noise: Tensor, random: torch.Generator) -> None:
@@ -74,5 +74,5 @@ def fine_tune(cells: Examples, days: float, settings: TrainingSettings) -> Graph
     random = torch.Generator().manual_seed(0)
     # Drawing noise for every step would take as long as the step, so each takes a slice of this.
     noise = settings.input_noise * torch.randn(8 * recipe.batch_size, UNITS + future, generator=random)
-    fit(_InTraining(heads, noise, random), cells, recipe, loss=quantile_loss, random=random)
+    fit(_HeadsInTraining(heads, noise, random), cells, recipe, loss=quantile_loss, random=random)
     return Graph(export_graph(heads, [(HORIZON, width) for width in widths]))

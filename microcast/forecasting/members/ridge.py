@@ -10,7 +10,7 @@ from microcast.core.series import Floats, filled
 from microcast.core.variables import HORIZON, WINDOW_HOURS
 from microcast.forecasting.features.build import Features
 from microcast.forecasting.features.inputs import COMING
-from microcast.forecasting.lessons import Cases, Lessons, Memory
+from microcast.forecasting.lessons import GroupedCases, Lessons, Memory
 
 MEMORY = Memory(half_life=90, days=150)
 PENALTY_DAYS = 4.0
@@ -28,7 +28,7 @@ def learn_ridge(lessons: Lessons, features: Features, errors: Floats) -> None:
     misses = (errors - features.habitual)[:, _TAUGHT]
     columns = np.concatenate([*features.linear(_TAUGHT), filled(misses)[..., None]], axis=-1)
     inputs = features.inputs
-    cases = Cases.by_lead(inputs.origins, _TAUGHT + 1, inputs.stitched[COMING][:, _TAUGHT], LAST_LEADS)
+    cases = GroupedCases.by_lead(inputs.origins, _TAUGHT + 1, inputs.stitched[COMING][:, _TAUGHT], LAST_LEADS)
     weights = _STANDS_FOR / np.maximum(np.abs(misses), HUBER)
     groups = cases.products(lessons, columns, weights, MEMORY)
     lessons.tables[f"{features.variable.name}.ridge"] = np.stack([solve(each, PENALTY_DAYS) for each in groups], axis=1)

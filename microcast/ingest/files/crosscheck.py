@@ -4,7 +4,7 @@ from datetime import tzinfo
 
 import numpy as np
 
-from microcast.core.clock_shift import WINDOW_HOURS, find_shift
+from microcast.core.clock_shift import COMPARED_HOURS, find_shift
 from microcast.core.errors import MicrocastError
 from microcast.core.readings.quality import POSSIBLE, clock_was_reset
 from microcast.core.series import Floats, Series, from_stamp, hour_numbers, hour_stamps, on_hourly_grid
@@ -88,9 +88,9 @@ def check_zone(zone: tzinfo | None, ours: Series, model: Floats) -> None:
     both = np.flatnonzero(~np.isnan(ours["temperature"] + model))
     if not len(both):
         return
-    count = min(MOST_WINDOWS, max(1, round(len(both) / WINDOW_HOURS)))
+    count = min(MOST_WINDOWS, max(1, round(len(both) / COMPARED_HOURS)))
     starts = both[np.arange(count) * len(both) // count]
-    windows = [slice(start, start + WINDOW_HOURS) for start in starts]
+    windows = [slice(start, start + COMPARED_HOURS) for start in starts]
     found = [(find_shift(ours["temperature"][window], model[window]), window.start) for window in windows]
     told = [(shift, start) for shift, start in found if shift is not None]
     # A shaded spot lags the weather model by an hour, so one hour is a fault only if a wrong zone would cause it.
@@ -99,7 +99,7 @@ def check_zone(zone: tzinfo | None, ours: Series, model: Floats) -> None:
         for shift, start in told
         if abs(shift) > 1 or (shift and _explains(zone, ours.time[start], shift))
     ]
-    if 2 * len(wrong) <= len(told) or (len(both) < WINDOW_HOURS / 2 and abs(wrong[0][0]) < 3):
+    if 2 * len(wrong) <= len(told) or (len(both) < COMPARED_HOURS / 2 and abs(wrong[0][0]) < 3):
         return
     shift, start = sorted(wrong)[len(wrong) // 2]
     cause = f"It warms and cools about {abs(shift)} h {'later' if shift > 0 else 'earlier'} than the weather model."

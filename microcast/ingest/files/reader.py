@@ -21,10 +21,10 @@ from microcast.ingest.files.formats import recognise
 from microcast.ingest.files.options import ImportOptions, UnusableFileError
 from microcast.ingest.files.plausibility import check_readings, shows_weather, stray_stamps, too_warm_for_celsius
 from microcast.ingest.files.stamps import StampReader, find_time_columns, zone_in_title
-from microcast.ingest.files.table import Progress, Table
+from microcast.ingest.files.table import OnProgress, Table
 from microcast.ingest.files.temperature import list_others
 from microcast.ingest.files.unpack import Document
-from microcast.ingest.files.values import Values
+from microcast.ingest.files.values import TableValues
 
 
 @dataclass
@@ -48,7 +48,9 @@ class Parsed:
     zone: tzinfo | None = None
 
 
-def read_file(file: Document, options: ImportOptions, settings: Settings, now: datetime, progress: Progress) -> Parsed:
+def read_file(
+    file: Document, options: ImportOptions, settings: Settings, now: datetime, progress: OnProgress
+) -> Parsed:
     if weewx.is_archive(file.path):
         return _read_archive(file, settings.station.thermometer)
     declared, table = recognise(Table(file.path, progress))
@@ -81,7 +83,7 @@ class _TableFile:
     def __init__(self, table: Table, declared: Format, options: ImportOptions, settings: Settings) -> None:
         self._table, self._declared, self._options, self._settings = table, declared, options, settings
         self._stamps = StampReader(find_time_columns(table))
-        self._values = Values(table, declared, options, settings, self._stamps.source.columns)
+        self._values = TableValues(table, declared, options, settings, self._stamps.source.columns)
         self._parsed = Parsed(declared.name, Series(), self._values.thermometers.missing())
 
     def read(self, now: datetime) -> Parsed:

@@ -15,11 +15,12 @@ from microcast.core.errors import MicrocastError, StoreError
 from microcast.core.home import Home
 from microcast.core.readings.quality import in_future
 from microcast.core.series import Series, from_stamp, to_stamp
+from microcast.core.text import printable
 from microcast.core.times import HOUR, utc_now
 from microcast.ingest.files.crosscheck import crosscheck
 from microcast.ingest.files.options import AmbiguousError, ImportOptions, UnusableFileError
 from microcast.ingest.files.reader import Parsed, read_file
-from microcast.ingest.files.summary import FileSummary, Refusal, Summary, printable
+from microcast.ingest.files.summary import FileSummary, ImportSummary, Refusal
 from microcast.ingest.files.unpack import Document, list_files, unpack
 from microcast.store.access import exclusive_access, log_of
 from microcast.store.archives import scratch_home
@@ -32,7 +33,7 @@ from microcast.store.sensors import check_history, claim_history
 Ask = Callable[[str, AmbiguousError], str]
 """Given a file's name and its question, gives one of the question's choices."""
 
-Progress = Callable[[str, float], None]
+OnFileProgress = Callable[[str, float], None]
 """Is told which file is in hand, and the share of it that is done."""
 
 
@@ -43,9 +44,9 @@ def import_readings(
     options: ImportOptions | None = None,
     *,
     ask: Ask | None = None,
-    progress: Progress = lambda name, share: None,
+    progress: OnFileProgress = lambda name, share: None,
     now: datetime | None = None,
-) -> Summary:
+) -> ImportSummary:
     """Import files, folders and archives. Raises if none can be read; otherwise the summary lists any that failed."""
     run = _ImportRun(
         home, settings, options or ImportOptions(), ask, progress, now or utc_now(), ", ".join(map(str, paths))
@@ -99,10 +100,10 @@ class _ImportRun:
     settings: Settings
     options: ImportOptions
     ask: Ask | None
-    progress: Progress
+    progress: OnFileProgress
     now: datetime
     description: str
-    summary: Summary = field(default_factory=Summary)
+    summary: ImportSummary = field(default_factory=ImportSummary)
     import_id: int | None = None
     without_temperature: list[tuple[Document, Parsed, str]] = field(default_factory=list)
     columns_chosen: dict[tuple[str, ...], str] = field(default_factory=dict)
@@ -131,7 +132,7 @@ class _ImportRun:
         else:
             self._store(document, parsed, digest)
 
-    def finish(self) -> Summary:
+    def finish(self) -> ImportSummary:
         # A file of wind or rain alone is of use only beside temperatures, which any of the others may have brought.
         for document, parsed, digest in self.without_temperature:
             with self.noting_refusal(document):

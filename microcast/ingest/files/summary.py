@@ -8,6 +8,7 @@ from typing import NamedTuple, Self
 from microcast.core.errors import MicrocastError
 from microcast.core.readings.quality import clock_was_reset
 from microcast.core.series import Series, from_stamp
+from microcast.core.text import printable
 from microcast.ingest.files.reader import Parsed
 from microcast.store.readings import Tally
 
@@ -47,7 +48,7 @@ class FileSummary(NamedTuple):
 
 
 @dataclass
-class Summary:
+class ImportSummary:
     files: list[FileSummary] = field(default_factory=list)
     refusals: list[Refusal] = field(default_factory=list)
 
@@ -96,8 +97,3 @@ class Summary:
         yield f"Flagged values: {', '.join(counts) or 'none'}."
         if aside:
             yield f"Set aside because the station's clock was wrong: {aside:,}."
-
-
-def printable(text: str) -> str:
-    """Names come from files, which must not be able to steer the terminal."""
-    return "".join(letter if letter.isprintable() or letter == "\n" else " " for letter in text)

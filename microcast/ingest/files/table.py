@@ -29,13 +29,13 @@ _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "cp1250", "
 _DASHES = ["--", "---", "--.-"]
 _PLAIN_NUMBER = re.compile(r"-?\d+(\.\d+)?|" + "|".join(map(re.escape, _DASHES)))
 
-Progress = Callable[[float], None]
+OnProgress = Callable[[float], None]
 
 
 class Table:
     """`columns` and `sample` describe the first rows. `broken_lines` counts those that `blocks` has passed over."""
 
-    def __init__(self, path: Path, progress: Progress = lambda share: None) -> None:
+    def __init__(self, path: Path, progress: OnProgress = lambda share: None) -> None:
         self._path, self._progress = path, progress
         self._encoding = _encoding(path)
         with path.open(encoding=self._encoding, errors="replace") as file:

@@ -28,7 +28,7 @@ from microcast.ingest.files.temperature import Thermometers
 _NONE = np.array([np.nan])
 
 
-class Values:
+class TableValues:
     """Read the columns in `wanted`, and hand them to `in_metric`. That fills in the other attributes."""
 
     def __init__(

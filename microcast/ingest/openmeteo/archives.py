@@ -18,7 +18,7 @@ from microcast.store.database import reading, writing
 from microcast.store.model_rows import has_model_rows
 from microcast.store.places import claim_place
 
-REANALYSES = {"cerra": (date(1985, 1, 1), date(2021, 6, 30)), "era5": (date(1940, 1, 1), date.max)}
+_DAYS_COVERED = {"cerra": (date(1985, 1, 1), date(2021, 6, 30)), "era5": (date(1940, 1, 1), date.max)}
 ERA5_DELAY = 6 * DAY
 
 
@@ -29,7 +29,7 @@ def days_to_fetch(home: Home, model: str, span: Span, now: datetime) -> list[Spa
 
 def fetch_days(home: Home, source: ModelSource, days: Span, now: datetime) -> int:
     """Store whole days from the archive. Gives the number of new rows."""
-    host: Host = "archive-api" if source.model in REANALYSES else "historical-forecast-api"
+    host: Host = "archive-api" if source.model in _DAYS_COVERED else "historical-forecast-api"
     return _store(home, source, [_fetch(home, source, host, days, now)], days, now)
 
 
@@ -68,8 +68,8 @@ def ensure_reanalysis(home: Home, settings: Settings, start: date, end: date, mo
     Without `model` that is CERRA, or ERA5 where CERRA has nothing: outside Europe, and after June 2021.
     """
     claim_place(home, settings.site)
-    for name in [model] if model else REANALYSES:
-        first, last = REANALYSES[name]
+    for name in [model] if model else _DAYS_COVERED:
+        first, last = _DAYS_COVERED[name]
         span = Span(midnight(max(start, first)), midnight(min(end, last, (utc_now() - ERA5_DELAY).date())) + DAY)
         source = ModelSource(settings, name, home)
         try:

@@ -19,7 +19,7 @@ from microcast.core.secrets import without_secrets
 from microcast.core.times import utc_now
 
 Host = Literal["api", "single-runs-api", "historical-forecast-api", "previous-runs-api", "archive-api", "geocoding-api"]
-Parameters = Mapping[str, str | int | float]
+Query = Mapping[str, str | int | float]
 
 SERVICE = "Open-Meteo"
 
@@ -65,7 +65,7 @@ class OpenMeteo:
         return self._base_url or f"https://{'customer-' if self._api_key else ''}{host}.open-meteo.com"
 
     def get(
-        self, host: Host, path: str, parameters: Parameters | None = None, now: datetime | None = None
+        self, host: Host, path: str, parameters: Query | None = None, now: datetime | None = None
     ) -> dict[str, Any]:
         if host not in self._clients:
             # The limits of the free hosts do not bind an owner who then turns to a paid plan or a server of their own.

@@ -15,7 +15,7 @@ from microcast.core.series import ModelRows, Series, to_stamp
 from microcast.core.units import to_metric
 from microcast.core.variables import MODEL_VARIABLES
 from microcast.core.weather_models import REANALYSES, label_of
-from microcast.ingest.openmeteo.client import LIMITS, SERVICE, Host, NotCoveredError, OpenMeteo, Parameters
+from microcast.ingest.openmeteo.client import LIMITS, SERVICE, Host, NotCoveredError, OpenMeteo, Query
 from microcast.store.database import Connection
 from microcast.store.model_rows import add_model_rows
 from microcast.store.places import move_to
@@ -69,7 +69,7 @@ class ModelSource:
     def hourly(
         self,
         host: Host,
-        span: Parameters,
+        span: Query,
         now: datetime | None = None,
         variables: Sequence[str] = (),
         suffix: str = "",

@@ -1,7 +1,7 @@
 """Runs of a weather model: the newest one, and any from the archive."""
 
 import logging
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 import numpy as np
@@ -11,10 +11,10 @@ from microcast.core.errors import ServiceError, ThrottledError
 from microcast.core.home import Home
 from microcast.core.http import expecting_documented_reply
 from microcast.core.series import ModelRows, to_stamp
-from microcast.core.times import DAY, HOUR, Span, floor_hour, iso
+from microcast.core.times import DAY, HOUR, Span, floor_hour, from_epoch, iso
 from microcast.core.variables import HORIZON, WINDOW_HOURS
 from microcast.core.weather_models import WEATHER_MODELS
-from microcast.ingest.openmeteo.client import SERVICE, NotCoveredError, Parameters, RunUnavailableError
+from microcast.ingest.openmeteo.client import SERVICE, NotCoveredError, Query, RunUnavailableError
 from microcast.ingest.openmeteo.hourly import ModelSource
 from microcast.store.database import Connection, reading, writing
 from microcast.store.model_rows import can_forecast, has_run, known_hours, load_model_rows
@@ -45,8 +45,7 @@ def announced_run(source: ModelSource, now: datetime) -> Run:
     meta = source.service.get("api", f"/data/{WEATHER_MODELS[source.model].folder}/static/meta.json", now=now)
     with expecting_documented_reply(SERVICE):
         started, available = (
-            datetime.fromtimestamp(0, UTC) + timedelta(seconds=meta[f"last_run_{event}_time"])
-            for event in ("initialisation", "availability")
+            from_epoch(meta[f"last_run_{event}_time"]) for event in ("initialisation", "availability")
         )
         if available < started:
             raise ValueError("a run cannot be out before it starts")
@@ -54,7 +53,7 @@ def announced_run(source: ModelSource, now: datetime) -> Run:
 
 
 def fetch_run(source: ModelSource, run: Run, now: datetime) -> ModelRows:
-    span: Parameters = {"run": f"{run.time:%Y-%m-%dT%H:%M}", "forecast_hours": run_hours(source.model)}
+    span: Query = {"run": f"{run.time:%Y-%m-%dT%H:%M}", "forecast_hours": run_hours(source.model)}
     series = source.hourly("single-runs-api", span, now)
     rows = source.rows(series, *run)
     # A host that ignores `run` answers with today's forecast, which must not pass for an older one.

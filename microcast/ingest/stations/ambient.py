@@ -10,7 +10,7 @@ from microcast.core.thermometers import Sensor
 from microcast.core.times import HOUR, from_epoch
 from microcast.ingest.stations.cloud import Cloud
 from microcast.ingest.stations.dialects import IMPERIAL
-from microcast.ingest.stations.fields import good_rows, listed, number
+from microcast.ingest.stations.fields import as_list, good_rows, number
 from microcast.ingest.stations.station import SECOND, Device
 
 PAGE = 288
@@ -49,7 +49,7 @@ class Ambient(Cloud):
 
     def _call(self, path: str, **params: Any) -> list[Any]:
         keys = {"applicationKey": self.config.application_key.get_secret_value(), "apiKey": self.key}
-        return listed(self.get(f"/v1/devices{path}", keys | params))
+        return as_list(self.get(f"/v1/devices{path}", keys | params))
 
     def _record(self, row: dict[str, Any]) -> tuple[datetime, Values]:
         return from_epoch(int(row["dateutc"]) // 1000), IMPERIAL.read(row, self.config.thermometer)

@@ -10,7 +10,7 @@ from microcast.core.rate_limits import Limit
 from microcast.core.series import Series, Values
 from microcast.core.times import DAY, HOUR, iso, utc_now
 from microcast.ingest.stations.cloud import Cloud
-from microcast.ingest.stations.fields import Fields, from_iso, listed, number, read_fields
+from microcast.ingest.stations.fields import Fields, as_list, from_iso, number, read_fields
 from microcast.ingest.stations.station import Device
 
 # The first name is that of the hourly history, and the second that of the ten-minute reports.
@@ -43,7 +43,7 @@ class BrightSky(Cloud):
         site = self.settings.site
         devices: dict[str, Device] = {}
         sources = self._call("/sources", lat=site.latitude, lon=site.longitude)["sources"]
-        for source in sorted(listed(sources), key=lambda source: source["distance"]):
+        for source in sorted(as_list(sources), key=lambda source: source["distance"]):
             station = source["dwd_station_id"]
             live = source["observation_type"] in ("current", "synop") and source["last_record"]
             if station and live and from_iso(source["last_record"]) > utc_now() - DAY:
@@ -64,9 +64,9 @@ class BrightSky(Cloud):
     def _readings(self, path: str, start: datetime, end: datetime) -> Series:
         reply = self._call(path, dwd_station_id=self.device.zfill(5), date=iso(start), last_date=iso(end))
         # Bright Sky fills gaps, of whole rows or single values, from DWD's forecast. Those are not readings.
-        measured = {source["id"] for source in listed(reply["sources"]) if source["observation_type"] != "forecast"}
+        measured = {source["id"] for source in as_list(reply["sources"]) if source["observation_type"] != "forecast"}
         records = []
-        for row in listed(reply["weather"]):
+        for row in as_list(reply["weather"]):
             origins = row.get("fallback_source_ids") or {}
             if row["source_id"] in measured:
                 kept = {name: value for name, value in row.items() if origins.get(name, row["source_id"]) in measured}

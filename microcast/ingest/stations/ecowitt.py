@@ -15,7 +15,7 @@ from microcast.core.thermometers import INDOOR, OUTDOOR, Sensor
 from microcast.core.times import DAY, HOUR, from_epoch, is_repeated, utc_now
 from microcast.ingest.stations.cloud import Cloud
 from microcast.ingest.stations.dialects import CHANNELS
-from microcast.ingest.stations.fields import best_of, listed, metric, number, table
+from microcast.ingest.stations.fields import as_list, as_table, best_of, metric, number
 from microcast.ingest.stations.station import Device
 
 THERMOMETER_GROUPS = {
@@ -71,7 +71,7 @@ class Ecowitt(Cloud):
             cycle_type=f"{bucket.seconds // 60}min",
         )
         leaves = list(self._leaves(data))
-        keys = sorted({from_epoch(key) for _, leaf in leaves for key in table(leaf["list"])})
+        keys = sorted({from_epoch(key) for _, leaf in leaves for key in as_table(leaf["list"])})
         steps = [later - earlier for earlier, later in pairwise(keys)]
         # Without a word, the service may answer with longer buckets. Means of four hours or a day are not readings.
         if steps and not any(step % (4 * HOUR) for step in steps):
@@ -82,7 +82,7 @@ class Ecowitt(Cloud):
         for variable, leaf in leaves:
             # A key is the start of its bucket. A mean belongs to the middle, and the rain so far to the end.
             later = bucket if variable == "rain_counter" else bucket / 2
-            for key, value in table(leaf["list"]).items():
+            for key, value in as_table(leaf["list"]).items():
                 _offer(records[from_epoch(key) + later], variable, leaf["unit"], value)
         return Series.from_records(records.items())
 
@@ -91,7 +91,7 @@ class Ecowitt(Cloud):
         return [
             Sensor(name, metric("temperature", leaf["unit"], leaf["value"]))
             for name, group in THERMOMETER_GROUPS.items()
-            if (leaf := table(data.get(group, [])).get("temperature"))
+            if (leaf := as_table(data.get(group, [])).get("temperature"))
         ]
 
     def _readings(self, name: str, **params: str) -> dict[str, Any]:
@@ -105,7 +105,7 @@ class Ecowitt(Cloud):
 
     def _leaves(self, data: dict[str, Any]) -> Iterator[tuple[str, Any]]:
         for variable, places in self._places.items():
-            yield from ((variable, leaf) for group, name in places if (leaf := table(data.get(group, [])).get(name)))
+            yield from ((variable, leaf) for group, name in places if (leaf := as_table(data.get(group, [])).get(name)))
 
     def _span_from(self, start: datetime) -> timedelta:
         """A day or a week on the station's clock, with room for that clock to change and for one more bucket."""
@@ -120,7 +120,7 @@ class Ecowitt(Cloud):
                 number(device.get("longitude")),
                 timezone=device.get("date_zone_id"),
             )
-            for device in listed(self._call("list", limit=50).get("list", []))
+            for device in as_list(self._call("list", limit=50).get("list", []))
             if device.get("type") != 2 and (identity := device.get("mac") or device["imei"])  # 2 is a camera.
         ]
 
@@ -147,7 +147,7 @@ class Ecowitt(Cloud):
         reply = self.get(f"/api/v3/device/{name}", keys | params)
         match int(reply["code"]):
             case 0:
-                return table(reply["data"])
+                return as_table(reply["data"])
             case 40010:
                 raise self.rejected("the application key")
             case 40011:

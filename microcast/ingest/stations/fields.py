@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from microcast.core.http import NOT_AS_DOCUMENTED
 from microcast.core.series import Floats, Series, Stamps, Values
 from microcast.core.thermometers import Sensor
 from microcast.core.units import conversion, to_metric
@@ -19,7 +20,6 @@ Fields = Mapping[str, tuple[Any, ...]]
 
 _NO_VALUE = (None, "", "-", "--", -9999, "-9999", "-9999.0")
 
-_NOT_AS_DOCUMENTED = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError)
 
 Read = TypeVar("Read")
 
@@ -86,8 +86,8 @@ def best_of(variable: str, offered: Iterable[float | None]) -> float | None:
 def good_rows(read: Callable[[Any], Read], rows: Any) -> list[Read]:
     """Read the rows of a list. One that is not as documented costs only itself, unless none of them is."""
     found = []
-    for row in listed(rows):
-        with suppress(*_NOT_AS_DOCUMENTED):
+    for row in as_list(rows):
+        with suppress(*NOT_AS_DOCUMENTED):
             found.append(read(row))
     if rows and not found:
         raise ValueError("no row can be read")
@@ -99,14 +99,14 @@ def from_iso(text: str) -> datetime:
     return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
 
 
-def listed(sent: Any) -> list[Any]:
+def as_list(sent: Any) -> list[Any]:
     """Insist on a list, because a loop would take an empty text or table for "no readings"."""
     if not isinstance(sent, list):
         raise TypeError("not a list")
     return sent
 
 
-def table(sent: Any) -> dict[str, Any]:
+def as_table(sent: Any) -> dict[str, Any]:
     """Services written in PHP send an empty table as an empty list."""
     return {} if sent == [] else {**sent}
 

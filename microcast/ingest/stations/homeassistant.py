@@ -8,7 +8,7 @@ import numpy as np
 from microcast.core.series import Series, to_stamp
 from microcast.core.times import HOUR, iso
 from microcast.ingest.stations.cloud import Cloud, bearer
-from microcast.ingest.stations.fields import from_iso, last_known, listed, metric, number
+from microcast.ingest.stations.fields import as_list, from_iso, last_known, metric, number
 from microcast.ingest.stations.station import Device
 
 STEP_SECONDS = 300
@@ -27,8 +27,8 @@ class HomeAssistant(Cloud):
         # The first state of a reply is stamped with the start of the request, however old it is.
         since = start - LONGEST_STEADY - HOUR
         query = {"filter_entity_id": ",".join(entities.values()), "end_time": iso(end)}
-        histories = listed(self.get(f"/api/history/period/{iso(since)}", query, bearer(self.key)))
-        states = {history[0]["entity_id"]: history for history in map(listed, histories) if history}
+        histories = as_list(self.get(f"/api/history/period/{iso(since)}", query, bearer(self.key)))
+        states = {history[0]["entity_id"]: history for history in map(as_list, histories) if history}
         times = np.arange(to_stamp(start), to_stamp(end) + 1)
         times = times[times.astype(int) % STEP_SECONDS == 0]
         values = {
@@ -43,7 +43,7 @@ class HomeAssistant(Cloud):
         return Series(times, values).take(np.isfinite(values["temperature"]))
 
     def _devices(self) -> list[Device]:
-        states = {state["entity_id"]: state for state in listed(self.get("/api/states", None, bearer(self.key)))}
+        states = {state["entity_id"]: state for state in as_list(self.get("/api/states", None, bearer(self.key)))}
         home = self.get("/api/config", None, bearer(self.key))
         place = number(home.get("latitude")), number(home.get("longitude"))
         devices = []

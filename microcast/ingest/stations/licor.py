@@ -10,7 +10,7 @@ from microcast.core.series import Series, Values
 from microcast.core.thermometers import Sensor
 from microcast.core.times import DAY, HOUR, utc_now
 from microcast.ingest.stations.cloud import Cloud, bearer
-from microcast.ingest.stations.fields import from_iso, good_rows, listed, metric
+from microcast.ingest.stations.fields import as_list, from_iso, good_rows, metric
 from microcast.ingest.stations.station import SECOND, Device
 
 MEASUREMENTS = {
@@ -71,7 +71,7 @@ class Licor(Cloud):
         }
         reply = self.get("/v1/data", urlencode(query, quote_via=quote), bearer(self.key))
         if not reply.get("max_results"):
-            return listed(reply["data"])
+            return as_list(reply["data"])
         # The reply was cut off, and there is no paging.
         if end - start < HOUR:
             raise self.client.malformed("even an hour of it is cut off")

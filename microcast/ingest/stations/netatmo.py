@@ -18,7 +18,7 @@ from microcast.core.series import Series, Values
 from microcast.core.thermometers import INDOOR, OUTDOOR, Sensor
 from microcast.core.times import DAY, from_epoch
 from microcast.ingest.stations.cloud import Cloud, bearer
-from microcast.ingest.stations.fields import Fields, air, last_known, listed, number, read_fields, table
+from microcast.ingest.stations.fields import Fields, air, as_list, as_table, last_known, number, read_fields
 from microcast.ingest.stations.station import SECOND, Device
 
 BASE, THERMOMETER, RAIN_GAUGE = "NAMain", "NAModule1", "NAModule3"
@@ -91,7 +91,7 @@ class Netatmo(Cloud):
         raise self.no_such_device()
 
     def _bases(self) -> list[Any]:
-        return listed(self._call("getstationsdata", {})["devices"])
+        return as_list(self._call("getstationsdata", {})["devices"])
 
     def _measures(self, kind: str, module: dict[str, Any], start: datetime, end: datetime) -> Series:
         fields = MODULES[kind]
@@ -104,8 +104,8 @@ class Netatmo(Cloud):
             window = {"date_begin": int(start.timestamp()), "date_end": int(end.timestamp()), "limit": PAGE}
             measures = self._call("getmeasure", {**query, **window}, may_be_gone=kind != THERMOMETER)
             page = {
-                from_epoch(time): read_fields(dict(zip(names, listed(row), strict=False)), fields)
-                for time, row in table(measures).items()
+                from_epoch(time): read_fields(dict(zip(names, as_list(row), strict=False)), fields)
+                for time, row in as_table(measures).items()
             }
             records |= page
             if len(page) < PAGE or not start < max(page) < end:

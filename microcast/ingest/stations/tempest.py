@@ -9,7 +9,7 @@ from microcast.core.series import Series, Values
 from microcast.core.times import DAY, from_epoch
 from microcast.core.variables import STATION_VARIABLES
 from microcast.ingest.stations.cloud import Cloud
-from microcast.ingest.stations.fields import good_rows, listed, metric, number
+from microcast.ingest.stations.fields import as_list, good_rows, metric, number
 from microcast.ingest.stations.station import Device
 
 POSITIONS = {
@@ -50,7 +50,7 @@ class Tempest(Cloud):
                 number(station.get("station_meta", {}).get("elevation")),
                 station.get("timezone"),
             )
-            for station in listed(self._call("stations")["stations"])
+            for station in as_list(self._call("stations")["stations"])
             for device in station.get("devices", [])
             if device.get("device_type") == "ST"
         ]
@@ -71,5 +71,5 @@ class Tempest(Cloud):
 
 
 def _record(row: Any) -> tuple[datetime, Values]:
-    values = {name: metric(name, STATION_VARIABLES[name], listed(row)[place]) for name, place in POSITIONS.items()}
+    values = {name: metric(name, STATION_VARIABLES[name], as_list(row)[place]) for name, place in POSITIONS.items()}
     return from_epoch(row[0]), values

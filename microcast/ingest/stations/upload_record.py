@@ -11,7 +11,7 @@ from pydantic import BaseModel, ValidationError
 from microcast.core.files import write_atomically
 from microcast.core.home import Home
 from microcast.core.thermometers import OUTDOOR, Sensor
-from microcast.ingest.stations.uploads import Fault
+from microcast.ingest.stations.uploads import UploadFault
 
 RENEWED_EVERY = timedelta(minutes=10)
 """A console repeats itself every few seconds, and neither the log nor an SD card should get all of that."""
@@ -27,10 +27,10 @@ class UploadRecord(BaseModel):
     heard_at: datetime | None = None
     sensors: list[Sensor] = []
     """Every thermometer in the upload of `heard_at`."""
-    faults: dict[str, tuple[datetime, Fault]] = {}
+    faults: dict[str, tuple[datetime, UploadFault]] = {}
     """The latest of each kind."""
 
-    def recent_faults(self, now: datetime) -> list[tuple[datetime, Fault]]:
+    def recent_faults(self, now: datetime) -> list[tuple[datetime, UploadFault]]:
         """Newest first."""
         return sorted((noted for noted in self.faults.values() if is_recent(noted[0], now)), reverse=True)
 
@@ -39,7 +39,7 @@ def is_recent(time: datetime | None, now: datetime) -> bool:
     return time is not None and abs(now - time) <= 2 * RENEWED_EVERY
 
 
-def load_record(home: Home) -> UploadRecord:
+def load_upload_record(home: Home) -> UploadRecord:
     try:
         return UploadRecord.model_validate_json(_path(home).read_bytes())
     except (FileNotFoundError, ValidationError):
@@ -64,7 +64,7 @@ class Recorder:
             record.heard_at, record.sensors, record.accepted_at = now, sensors, now if accepted else last
             self._save()
 
-    def note(self, fault: Fault, now: datetime) -> None:
+    def note(self, fault: UploadFault, now: datetime) -> None:
         earlier = self._record.faults.get(fault.kind)
         if earlier and not _is_due(earlier[0], now):
             self._unlogged[fault.kind] += 1

@@ -6,7 +6,7 @@ from time import monotonic
 
 from microcast.core.readings.quality import CLOCK_TOLERANCE
 from microcast.core.times import iso
-from microcast.ingest.stations.uploads import Fault
+from microcast.ingest.stations.uploads import UploadFault
 
 LONGEST_DELAY = timedelta(minutes=5)
 """A date that is at most this old is believed, so an upload that is sent twice is stored once."""
@@ -19,7 +19,7 @@ class UploadClock:
         self._agreed: tuple[datetime, float] | None = None
         """The last date on which both clocks agreed, and the `monotonic` time then."""
 
-    def place(self, fields: Mapping[str, str], now: datetime) -> tuple[datetime | None, Fault | None]:
+    def place(self, fields: Mapping[str, str], now: datetime) -> tuple[datetime | None, UploadFault | None]:
         """The reading's time, or None if it is no new reading, and what is wrong with the console's date."""
         earlier, earlier_at = self._previous or ({}, now)
         dated, earlier_dated = _date_of(fields), _date_of(earlier)
@@ -54,8 +54,8 @@ def _date_of(fields: Mapping[str, str]) -> datetime | None:
         return None
 
 
-def _clocks_differ(dated: datetime, now: datetime, used: str) -> Fault:
-    return Fault(
+def _clocks_differ(dated: datetime, now: datetime, used: str) -> UploadFault:
+    return UploadFault(
         "clock",
         f"The console dated an upload {iso(dated)}, when this computer's clock said {iso(now)}. Readings take {used}.",
         "If the second is the right time in UTC, nothing is lost. If not, correct this computer's clock.",
@@ -63,6 +63,6 @@ def _clocks_differ(dated: datetime, now: datetime, used: str) -> Fault:
     )
 
 
-def _stuck(since: datetime) -> Fault:
+def _stuck(since: datetime) -> UploadFault:
     cause = f"The console has sent the very same upload, date included, since {iso(since)}. It is stored only once."
-    return Fault("repeated", cause, "Restart the console, or the program that uploads for it.")
+    return UploadFault("repeated", cause, "Restart the console, or the program that uploads for it.")

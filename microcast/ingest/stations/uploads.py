@@ -20,7 +20,7 @@ PROTOCOLS = "Ecowitt, Ambient, Wunderground or WSLink"
 _PAIR = re.compile(r"\b\w+=[^&]*")
 
 
-class Fault(NamedTuple):
+class UploadFault(NamedTuple):
     """Something that was wrong with an upload. It never quotes the upload, since that holds the key."""
 
     kind: str
@@ -59,27 +59,29 @@ def sensors_in(fields: Mapping[str, str]) -> list[Sensor]:
     return dialect_of(fields).sensors(without_lost_sensors(fields))
 
 
-def content_fault(fields: Mapping[str, str], thermometer: str) -> Fault | None:
+def content_fault(fields: Mapping[str, str], thermometer: str) -> UploadFault | None:
     """Why an upload with the right key gives no usable temperature."""
     if not dialect_of(fields).names & fields.keys():
         cause = "An upload had the passkey, but none of the readings that microcast knows."
-        return Fault("unknown", cause, f"Check the console's sensors, and that its protocol is {PROTOCOLS}.")
+        return UploadFault("unknown", cause, f"Check the console's sensors, and that its protocol is {PROTOCOLS}.")
     celsius = read_upload(fields, thermometer).get("temperature")
     if fault := temperature_fault("The console's upload", thermometer, celsius, lambda: sensors_in(fields)):
-        return Fault("temperature", fault.cause, fault.remedy)
+        return UploadFault("temperature", fault.cause, fault.remedy)
     return None
 
 
-def key_fault(fields: Mapping[str, str], sender: str) -> Fault:
+def key_fault(fields: Mapping[str, str], sender: str) -> UploadFault:
     if _sent_keys(fields):
         cause = f"An upload from {sender} was refused, since its key is not the passkey."
-        return Fault("wrong key", cause, "Set [station] passkey to the console's MAC address or its upload password.")
+        return UploadFault(
+            "wrong key", cause, "Set [station] passkey to the console's MAC address or its upload password."
+        )
     cause = f"An upload from {sender} was refused, since it had no key."
-    return Fault("no key", cause, f"Set the console's protocol to {PROTOCOLS}, with the passkey as its password.")
+    return UploadFault("no key", cause, f"Set the console's protocol to {PROTOCOLS}, with the passkey as its password.")
 
 
-def unreadable_fault(error: UnreadableRequestError, sender: str) -> Fault:
+def unreadable_fault(error: UnreadableRequestError, sender: str) -> UploadFault:
     remedy = f"If that is the console, check its connection, and that its protocol is {PROTOCOLS}."
     if isinstance(error, EncryptedRequestError):
         remedy = "Begin the server's address in the console with http://, or put a proxy for HTTPS in between."
-    return Fault(error.reason, f"An upload from {sender} was refused, since {error.reason}.", remedy)
+    return UploadFault(error.reason, f"An upload from {sender} was refused, since {error.reason}.", remedy)

@@ -14,7 +14,7 @@ from microcast.core.thermometers import INDOOR, Sensor
 from microcast.core.times import DAY, from_epoch
 from microcast.core.units import to_metric
 from microcast.ingest.stations.cloud import Cloud
-from microcast.ingest.stations.fields import Fields, air, good_rows, last_known, listed, number, read_fields
+from microcast.ingest.stations.fields import Fields, air, as_list, good_rows, last_known, number, read_fields
 from microcast.ingest.stations.station import SECOND, Device, HistoryRefusedError
 
 # By `data_structure_type`. Indoor, soil and leaf sensors have other types, though some of the same field names.
@@ -88,7 +88,7 @@ class WeatherLink(Cloud):
                 number(station.get("longitude")),
                 timezone=station.get("time_zone"),
             )
-            for station in listed(self._call("stations")["stations"])
+            for station in as_list(self._call("stations")["stations"])
         ]
 
     def _sensors(self) -> list[Sensor]:

@@ -1,15 +1,15 @@
 """Weather Underground's personal weather stations. History comes a local day at a time."""
 
 from collections.abc import Mapping
-from datetime import datetime, time, timedelta
+from datetime import datetime, timedelta
 from http import HTTPStatus
 from typing import Any
 
 from microcast.core.rate_limits import Limit
 from microcast.core.series import Series, Values
-from microcast.core.times import DAY, from_epoch, utc_now
+from microcast.core.times import DAY, from_epoch, midnight, utc_now
 from microcast.ingest.stations.cloud import Cloud
-from microcast.ingest.stations.fields import Fields, good_rows, listed, number, read_fields
+from microcast.ingest.stations.fields import Fields, as_list, good_rows, number, read_fields
 from microcast.ingest.stations.station import SECOND, Device
 
 # Its history has only the highest solar radiation of each interval, which is not taken for the mean.
@@ -53,7 +53,7 @@ class Wunderground(Cloud):
     def _span_from(self, start: datetime) -> timedelta:
         """To the end of the local day, which may have 23 or 25 hours."""
         zone = self.settings.site.timezone
-        return datetime.combine(start.astimezone(zone).date() + DAY, time(), zone) - start - SECOND
+        return midnight(start.astimezone(zone).date() + DAY, zone) - start - SECOND
 
     def _devices(self) -> list[Device]:
         """A key belongs to no station, so this can only look up the configured one."""
@@ -65,7 +65,7 @@ class Wunderground(Cloud):
         reply = self.client.check(self.request(f"/v2/pws/{path}", query | params | {"apiKey": self.key}))
         if reply.status_code == HTTPStatus.NO_CONTENT:
             return []
-        return listed(self.client.json(reply)["observations"])
+        return as_list(self.client.json(reply)["observations"])
 
 
 def _record(row: dict[str, Any]) -> tuple[datetime, Values]:

@@ -4,11 +4,11 @@ import json
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-Status = Literal["ok", "warning", "fault", "skipped"]
+Severity = Literal["ok", "warning", "fault", "skipped"]
 
 
 class Finding(NamedTuple):
-    status: Status
+    status: Severity
     detail: str
     remedy: str = ""
 

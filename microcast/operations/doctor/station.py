@@ -6,7 +6,7 @@ from datetime import datetime
 import numpy as np
 
 from microcast.config import Settings
-from microcast.core.clock_shift import WINDOW_HOURS, find_shift
+from microcast.core.clock_shift import COMPARED_HOURS, find_shift
 from microcast.core.errors import ServiceError, StoreError
 from microcast.core.home import Home
 from microcast.core.readings.quality import in_future
@@ -18,7 +18,7 @@ from microcast.ingest.stations import open_station
 from microcast.ingest.stations.repeats import last_stored, repeated
 from microcast.ingest.stations.station import Station
 from microcast.ingest.stations.temperatures import in_both_units, is_possible, temperature_fault
-from microcast.ingest.stations.upload_record import is_recent, load_record
+from microcast.ingest.stations.upload_record import is_recent, load_upload_record
 from microcast.operations.doctor.findings import Finding
 from microcast.operations.doctor.uploads import check_uploads, silence_remedy
 from microcast.presentation.formatting import ago
@@ -54,7 +54,7 @@ def check_readings(home: Home, settings: Settings, now: datetime) -> Finding:
     remedy = "Check the station and the daemon. A sensor that is stuck on one value counts as silent."
     if source == "none":
         remedy = "Run `microcast import FILE`, or set up a station with `microcast init`."
-    elif source == "push" and not is_recent(load_record(home).heard_at, now):
+    elif source == "push" and not is_recent(load_upload_record(home).heard_at, now):
         remedy = silence_remedy(settings.station.listen)
     if newest is None:
         return Finding("warning", "No temperature has been stored yet.", remedy)
@@ -68,7 +68,7 @@ def check_shift(home: Home, settings: Settings, now: datetime) -> Finding:
     shift = None
     if newest := _newest_reading(home):
         end = floor_hour(min(newest, now))
-        start = end - (WINDOW_HOURS - 1) * HOUR
+        start = end - (COMPARED_HOURS - 1) * HOUR
         with reading(home, patience=PATIENCE_SECONDS) as db:
             hourly = load_hourly(db, start, end, doubted=True)
             rows = load_model_rows(db, settings.forecast.model, start, end, variables=["temperature_2m"])
@@ -131,6 +131,6 @@ def _newest_reading(home: Home) -> datetime | None:
 
 def _by_hour(series: Series, name: str, start: datetime) -> Floats:
     """Of several rows for an hour the last is kept, which is the newest run's."""
-    values = np.full(WINDOW_HOURS, np.nan)
+    values = np.full(COMPARED_HOURS, np.nan)
     values[(series.time - to_stamp(start)) // ONE_HOUR] = series[name]
     return values

@@ -5,13 +5,13 @@ from datetime import datetime
 from microcast.config import Settings
 from microcast.core.home import Home
 from microcast.core.thermometers import describe
-from microcast.ingest.stations.upload_record import is_recent, load_record
+from microcast.ingest.stations.upload_record import is_recent, load_upload_record
 from microcast.operations.doctor.findings import Finding
 from microcast.presentation.formatting import ago
 
 
 def check_uploads(home: Home, settings: Settings, now: datetime) -> Finding:
-    record, listen = load_record(home), settings.station.listen
+    record, listen = load_upload_record(home), settings.station.listen
     accepted_at = record.accepted_at if is_recent(record.accepted_at, now) else None
     arriving = f"Uploads arrive on {listen}, with the temperature of {describe(record.thermometer)}."
     if faults := record.recent_faults(now):

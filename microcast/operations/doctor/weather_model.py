@@ -5,8 +5,9 @@ from datetime import datetime, timedelta
 from microcast.config import Settings
 from microcast.core.home import Home
 from microcast.core.http import Client, server_time
+from microcast.core.text import listed
 from microcast.core.times import Span, iso, utc_now
-from microcast.core.weather_models import WEATHER_MODELS, label_of, listed
+from microcast.core.weather_models import WEATHER_MODELS, label_of
 from microcast.ingest import openmeteo
 from microcast.ingest.companions import fetched_companions
 from microcast.ingest.openmeteo.client import SERVICE, OpenMeteo

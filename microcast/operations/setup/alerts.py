@@ -10,13 +10,13 @@ from microcast.config import Settings
 from microcast.config.alerts import AlertsSettings
 from microcast.core.units import to_metric
 from microcast.operations.delivery import send_test_message
-from microcast.operations.setup.prompts import Table, ask, choose, confirm, say
+from microcast.operations.setup.prompts import ConfigTable, ask, choose, confirm, say
 from microcast.presentation.formatting import Clock, Units
 
 _TEMPERATURE = re.compile(r"([-+]?\d+(?:\.\d+)?) ?°?([CF]?)", re.IGNORECASE)
 
 
-def ask_alerts(settings: Settings) -> Table:
+def ask_alerts(settings: Settings) -> ConfigTable:
     """The keys of `[alerts]` that the owner has settled. The present `settings` are offered."""
     units, alerts = Units.of(settings), settings.alerts
     label = units.unit("temperature").label
@@ -26,7 +26,7 @@ def ask_alerts(settings: Settings) -> Table:
         return ask(f"{question}, in {label}", lambda text: read_thresholds(text, label, key), default)
 
     say("\nTender plants suffer a few degrees above freezing, and blossom a few below. You can name several limits.")
-    table: Table = {
+    table: ConfigTable = {
         "frost_below_celsius": ask_temperatures("Frost is below", "frost_below_celsius", alerts.frost_thresholds)
     }
     say()

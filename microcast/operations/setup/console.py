@@ -13,7 +13,7 @@ from microcast.core.job_health import is_running
 from microcast.core.thermometers import OUTDOOR, Sensor
 from microcast.core.times import utc_now
 from microcast.ingest.stations import uploads
-from microcast.ingest.stations.upload_record import is_recent, load_record
+from microcast.ingest.stations.upload_record import is_recent, load_upload_record
 from microcast.operations.setup.prompts import say
 
 WAIT_SECONDS = 150.0
@@ -38,7 +38,7 @@ def wait_for_upload(station: StationSettings, home: Home) -> list[Sensor]:
         if not is_running(home):
             raise
     # The daemon holds the port, and notes what it hears.
-    record = load_record(home)
+    record = load_upload_record(home)
     if record.sensors and is_recent(record.heard_at, utc_now()):
         say("The daemon is receiving the uploads. These values may be some minutes old.")
         return record.sensors
@@ -49,7 +49,7 @@ def wait_for_upload(station: StationSettings, home: Home) -> list[Sensor]:
 
 
 def _listen(station: StationSettings) -> list[Sensor]:
-    arrivals = SimpleQueue[list[Sensor] | uploads.Fault]()
+    arrivals = SimpleQueue[list[Sensor] | uploads.UploadFault]()
 
     def application(environ: WSGIEnvironment, start_response: StartResponse) -> list[bytes]:
         fields = uploads.upload_fields(environ["REQUEST_URI"], environ["wsgi.input"].read())
@@ -73,7 +73,7 @@ def _listen(station: StationSettings) -> list[Sensor]:
         say("Waiting for the console's next upload. Ctrl-C stops the wait.")
         deadline, told = monotonic() + WAIT_SECONDS, set()
         # It waits on after a refusal, since that may have been another console's upload.
-        while isinstance(arrival := arrivals.get(timeout=max(0, deadline - monotonic())), uploads.Fault):
+        while isinstance(arrival := arrivals.get(timeout=max(0, deadline - monotonic())), uploads.UploadFault):
             if arrival.kind not in told:
                 told.add(arrival.kind)
                 say(f"{arrival.cause} {arrival.remedy}")

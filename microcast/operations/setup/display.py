@@ -3,7 +3,7 @@
 from importlib.resources import files
 
 from microcast.config.sections import DisplaySettings
-from microcast.operations.setup.prompts import Table, ask, choose, confirm
+from microcast.operations.setup.prompts import ConfigTable, ask, choose, confirm
 from microcast.presentation.formatting import Units
 
 _FAHRENHEIT = "US PR GU VI AS MP UM BS BZ KY PW FM MH"
@@ -23,7 +23,7 @@ _OLD_ZONE_NAMES = {"US": "US", "Canada": "CA", "Australia": "AU"}
 _WIND_UNITS = ("km/h", "m/s", "mph", "knots")
 
 
-def usual_display(zone: str) -> Table:
+def usual_display(zone: str) -> ConfigTable:
     """The `[display]` table for the time zone's country, which is known without a network. Empty if it has none."""
     rows = (line.split("\t") for line in files("tzdata.zoneinfo").joinpath("zone.tab").read_text("utf-8").splitlines())
     country = next((row[0] for row in rows if row[2:3] == [zone]), _OLD_ZONE_NAMES.get(zone.partition("/")[0]))
@@ -35,7 +35,7 @@ def usual_display(zone: str) -> Table:
     }
 
 
-def describe_display(table: Table) -> str:
+def describe_display(table: ConfigTable) -> str:
     display = DisplaySettings(**table)
     units = Units(display.units, display.wind)
     names = [units.unit(quantity).label for quantity in ("temperature", "wind_speed")]
@@ -43,7 +43,7 @@ def describe_display(table: Table) -> str:
     return f"{', '.join(names)} and times such as {'6 pm' if display.clock == '12h' else '18:00'}"
 
 
-def ask_display(offered: Table) -> Table:
+def ask_display(offered: ConfigTable) -> ConfigTable:
     if confirm(f"Show {describe_display(offered)}?", True):
         return offered
     usual = DisplaySettings(**offered)

@@ -11,7 +11,7 @@ from microcast.core.station_sources import SOURCES
 from microcast.operations.setup.alerts import ask_alerts
 from microcast.operations.setup.display import ask_display
 from microcast.operations.setup.place import ask_name, ask_site, describe, position_of
-from microcast.operations.setup.prompts import Table, confirm, say
+from microcast.operations.setup.prompts import ConfigTable, confirm, say
 from microcast.operations.setup.publishing import ask_mqtt, ask_page, page_address
 from microcast.operations.setup.saving import InitOptions, first_draft, offered_display, save, with_best_model
 from microcast.operations.setup.station import ask_source, connect
@@ -35,7 +35,7 @@ def interview(home: Home, given: InitOptions) -> None:
     _offer_start(home, save(home, tables | {name: tables.get(name, {}) | keys for name, keys in changes.items()}))
 
 
-def _station_and_site(source: str, given: InitOptions, tables: Table, home: Home) -> Table | None:
+def _station_and_site(source: str, given: InitOptions, tables: ConfigTable, home: Home) -> ConfigTable | None:
     base_url = parse_settings(tables).forecast.base_url
     site = ask_site(given.site, None, base_url) if SOURCES[source].public else None
     if not (connected := connect(source, tables | {"site": site or tables["site"]}, home)):

@@ -9,7 +9,7 @@ from zoneinfo import available_timezones
 from microcast.core.errors import ServiceError
 from microcast.ingest import openmeteo
 from microcast.ingest.stations.station import Device
-from microcast.operations.setup.prompts import Table, ask, choose, confirm, say
+from microcast.operations.setup.prompts import ConfigTable, ask, choose, confirm, say
 
 _NUMBER = r"\d+(?:[.,]\d+)?"
 _ANGLE = rf"""(-?)({_NUMBER})\s*(?:°\s*(?:({_NUMBER})\s*['′]\s*(?:({_NUMBER})\s*["″]\s*)?)?)?"""
@@ -59,9 +59,9 @@ def read_zone(text: str) -> str:
     raise ValueError(f"That is not the name of a time zone. {hint}")
 
 
-def ask_site(given: Table, device: Device | None, base_url: str) -> Table:
+def ask_site(given: ConfigTable, device: Device | None, base_url: str) -> ConfigTable:
     """The `[site]` table. What is `given` is not asked for, and what the station's service knows is offered."""
-    known: Table = {}
+    known: ConfigTable = {}
     if not {"latitude", "longitude"} <= given.keys():
         say("\nWhere does the station stand?")
         known = _offer(device) or _find(base_url)
@@ -87,19 +87,19 @@ def ask_name(offered: str) -> str:
     return ask("A name for it, shown on screens and in messages", read, offered)
 
 
-def position_of(device: Device) -> Table:
+def position_of(device: Device) -> ConfigTable:
     """The result is empty if the service has no position, which some report as 0, 0."""
     if device.latitude is None or device.longitude is None or not (device.latitude or device.longitude):
         return {}
     return {"latitude": device.latitude, "longitude": device.longitude, "elevation": device.elevation}
 
 
-def describe(site: Table) -> str:
+def describe(site: ConfigTable) -> str:
     north, east = site["latitude"], site["longitude"]
     return f"{abs(north):.4f}° {'N' if north >= 0 else 'S'}, {abs(east):.4f}° {'E' if east >= 0 else 'W'}"
 
 
-def _offer(device: Device | None) -> Table:
+def _offer(device: Device | None) -> ConfigTable:
     if (
         device
         and (position := position_of(device))
@@ -109,7 +109,7 @@ def _offer(device: Device | None) -> Table:
     return {}
 
 
-def _find(base_url: str) -> Table:
+def _find(base_url: str) -> ConfigTable:
     say("Coordinates from a map, such as 46.603, 15.881, are best. A town or a postcode will do.")
     while not (found := ask("Place", lambda text: _look_up(text, base_url))):
         pass
@@ -117,7 +117,7 @@ def _find(base_url: str) -> Table:
     return found
 
 
-def _look_up(text: str, base_url: str) -> Table:
+def _look_up(text: str, base_url: str) -> ConfigTable:
     """The result is empty if the owner wants none of the matches."""
     if position := read_position(text):
         return {"latitude": position[0], "longitude": position[1]}

@@ -6,18 +6,17 @@ from typing import Any, TypeVar
 
 import typer
 
-from microcast.core.text import fitted
+from microcast.core.text import fitted, printable
 
 Answer = TypeVar("Answer")
-Table = dict[str, Any]
+ConfigTable = dict[str, Any]
 """Answers, as a table of the config."""
 
 _ROOM_FOR_YES = len(" [Y/n]: yes")
 
 
 def say(text: str = "") -> None:
-    """Names come from services, so anything that could steer the terminal is left out."""
-    typer.echo(fitted("".join(letter for letter in text if letter.isprintable() or letter == "\n"), sys.stdout))
+    typer.echo(fitted(printable(text), sys.stdout))
 
 
 def confirm(question: str, default: bool) -> bool:

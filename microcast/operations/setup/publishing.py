@@ -6,18 +6,18 @@ import socket
 from microcast.config.sections import ApiSettings, MqttSettings
 from microcast.core.errors import MicrocastError
 from microcast.operations.broker import check_login
-from microcast.operations.setup.prompts import Table, ask, choose, confirm, say
+from microcast.operations.setup.prompts import ConfigTable, ask, choose, confirm, say
 
 _EVERY_ADDRESS = "0.0.0.0"
 _TLS_PORT = 8883
 
 
-def ask_mqtt(present: MqttSettings) -> Table:
+def ask_mqtt(present: MqttSettings) -> ConfigTable:
     """The keys of `[mqtt]` that change. The login is tried at once."""
     say()
     if present.host and confirm(f"Keep publishing to Home Assistant through {present.host}?", True):
         return {}
-    off: Table = {"host": ""} if present.host else {}
+    off: ConfigTable = {"host": ""} if present.host else {}
     if not confirm("Show the forecast in Home Assistant? It needs an MQTT broker.", False):
         return off
     table = _ask_broker()
@@ -40,13 +40,13 @@ def ask_mqtt(present: MqttSettings) -> Table:
                 return off
 
 
-def _ask_broker() -> Table:
+def _ask_broker() -> ConfigTable:
     table = ask("The broker's address", read_broker, "homeassistant.local")
     username = ask("User name, if it asks for one", str, "")
     return table | {"username": username, "password": ask("Password", str, "", secret=True) if username else ""}
 
 
-def read_broker(text: str) -> Table:
+def read_broker(text: str) -> ConfigTable:
     """`host`, `host:port`, or either after `mqtt://` or `mqtts://`."""
     found = re.fullmatch(r"(?:mqtt(s?)://)?([\w.-]+)(?::(\d{1,5}))?/?", text, re.IGNORECASE)
     if not found or not 1 <= int(found[3] or 1) <= 65535:
@@ -55,7 +55,7 @@ def read_broker(text: str) -> Table:
     return {"host": found[2], "port": port, "tls": bool(found[1]) or port == _TLS_PORT}
 
 
-def ask_page(present: ApiSettings) -> Table:
+def ask_page(present: ApiSettings) -> ConfigTable:
     """The keys of `[api]` that change. It is opened to the network only by the owner's own choice."""
     say("\nA web page can show tonight and the next 48 hours. Who may open it?")
     is_open = present.enabled and present.host not in ("127.0.0.1", "localhost", "::1")

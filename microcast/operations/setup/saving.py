@@ -11,11 +11,12 @@ from microcast.core.errors import ConfigError, MicrocastError, ServiceError
 from microcast.core.files import write_atomically
 from microcast.core.home import Home
 from microcast.core.station_sources import SOURCES
+from microcast.core.text import listed
 from microcast.core.times import utc_now
-from microcast.core.weather_models import label_of, listed
+from microcast.core.weather_models import label_of
 from microcast.ingest.stations import require_keys
 from microcast.operations.setup.display import describe_display, usual_display
-from microcast.operations.setup.prompts import Table, say
+from microcast.operations.setup.prompts import ConfigTable, say
 
 PLACEHOLDER_SITE = {"latitude": 0, "longitude": 0, "elevation": 0, "timezone": "UTC"}
 """Stands in for the site until it is known, since settings cannot be without one."""
@@ -25,12 +26,12 @@ PLACEHOLDER_SITE = {"latitude": 0, "longitude": 0, "elevation": 0, "timezone": "
 class InitOptions:
     """What the command line has settled."""
 
-    site: Table
+    site: ConfigTable
     model: str | None = None
     source: str | None = None
 
 
-def first_draft(home: Home, given: InitOptions) -> Table:
+def first_draft(home: Home, given: InitOptions) -> ConfigTable:
     """The tables before any question. Alerts, MQTT and the like are carried over from a config that is replaced."""
     if ("latitude" in given.site) != ("longitude" in given.site):
         raise ConfigError("--latitude and --longitude go together.", "Give both.")
@@ -45,13 +46,13 @@ def first_draft(home: Home, given: InitOptions) -> Table:
     return tables
 
 
-def offered_display(tables: Table) -> Table:
+def offered_display(tables: ConfigTable) -> ConfigTable:
     """What is usual at the place, unless a config that is replaced has units of its own."""
-    earlier: Table = tables.get("display", {})
+    earlier: ConfigTable = tables.get("display", {})
     return earlier if "units" in earlier else usual_display(tables["site"]["timezone"]) | earlier
 
 
-def with_best_model(home: Home, tables: Table) -> Table:
+def with_best_model(home: Home, tables: ConfigTable) -> ConfigTable:
     """The companions are named but stay out of the config, so that they go on following the place."""
     from microcast.ingest import openmeteo
     from microcast.ingest.companions import pick_companions
@@ -69,7 +70,7 @@ def with_best_model(home: Home, tables: Table) -> Table:
     return tables
 
 
-def save(home: Home, tables: Table) -> Settings:
+def save(home: Home, tables: ConfigTable) -> Settings:
     if credit := SOURCES[parse_settings(tables).station.source].credit:
         tables = tables | {"site": tables["site"] | {"credit": credit}}
     settings = parse_settings(tables)

@@ -18,7 +18,7 @@ from microcast.ingest.stations.station import Device, Station
 from microcast.ingest.stations.temperatures import in_both_units, temperature_fault
 from microcast.operations.doctor.station import live_reading
 from microcast.operations.setup.console import console_steps, wait_for_upload
-from microcast.operations.setup.prompts import Table, ask, choose, confirm, say
+from microcast.operations.setup.prompts import ConfigTable, ask, choose, confirm, say
 from microcast.operations.setup.thermometer import choose_sensor
 
 DEFAULTS = {"listen": "0.0.0.0:8087"}
@@ -35,14 +35,14 @@ def ask_source() -> str:
     return list(SOURCES)[choose("Source", labels, default=None)]
 
 
-def connect(source: str, tables: Table, home: Home) -> tuple[Table, Device | None] | None:
+def connect(source: str, tables: ConfigTable, home: Home) -> tuple[ConfigTable, Device | None] | None:
     """The `[station]` table and its device, or None if the owner would rather choose another source."""
     if SOURCES[source].where:
         say(f"\n{SOURCES[source].where}")
     station = _ask_keys(source, tables)
     while True:
         device: Device | None = None
-        chosen: Table = {}
+        chosen: ConfigTable = {}
         try:
             if source == "push":
                 return station | _meet_console(parse_settings(tables | {"station": station}), home), None
@@ -63,9 +63,9 @@ def connect(source: str, tables: Table, home: Home) -> tuple[Table, Device | Non
                 return station | chosen, device
 
 
-def _ask_keys(source: str, tables: Table) -> Table:
+def _ask_keys(source: str, tables: ConfigTable) -> ConfigTable:
     from_environment = parse_settings(tables | {"station": {}}).station
-    station: Table = {"source": source}
+    station: ConfigTable = {"source": source}
     for key, name in SOURCES[source].needs.items():
         if getattr(from_environment, key):
             say(f"{name}: taken from MICROCAST_STATION__{key.upper()}, and not saved.")
@@ -75,7 +75,7 @@ def _ask_keys(source: str, tables: Table) -> Table:
     return station
 
 
-def _read_key(key: str, tables: Table, text: str) -> str:
+def _read_key(key: str, tables: ConfigTable, text: str) -> str:
     if not (text := text.strip("\"' ")):
         raise ValueError("This is needed.")
     try:
@@ -85,7 +85,7 @@ def _read_key(key: str, tables: Table, text: str) -> str:
     return text
 
 
-def _meet_console(settings: Settings, home: Home) -> Table:
+def _meet_console(settings: Settings, home: Home) -> ConfigTable:
     say(f"\n{console_steps(settings.station.listen)}\n")
     if not confirm("Wait for an upload now, to see a reading and choose the thermometer?", True):
         say("Once the daemon runs, `microcast doctor` shows whether uploads arrive.")
@@ -100,7 +100,7 @@ def _meet_console(settings: Settings, home: Home) -> Table:
     return chosen
 
 
-def _choose_device(tables: Table, keys: Table, home: Home) -> Device | None:
+def _choose_device(tables: ConfigTable, keys: ConfigTable, home: Home) -> Device | None:
     if not SOURCES[keys["source"]].station:
         return None
     station = _opened(tables, keys, home)
@@ -121,12 +121,12 @@ def _choose_device(tables: Table, keys: Table, home: Home) -> Device | None:
     return devices[choose("Which one measures the open air", names, default=None)]
 
 
-def _opened(tables: Table, keys: Table, home: Home) -> Station:
+def _opened(tables: ConfigTable, keys: ConfigTable, home: Home) -> Station:
     station = open_station(parse_settings(tables | {"station": keys}), home)
     assert station is not None
     return station
 
 
-def _live_reading(tables: Table, keys: Table, home: Home) -> str:
+def _live_reading(tables: ConfigTable, keys: ConfigTable, home: Home) -> str:
     station = _opened(tables, keys, home)
     return live_reading(station, utc_now(), station.settings.alerts.silent_hours)

@@ -5,14 +5,14 @@ from microcast.core.errors import StoreError
 from microcast.core.home import Home
 from microcast.core.thermometers import INDOOR, OUTDOOR, Sensor
 from microcast.ingest.stations.temperatures import is_possible, with_value
-from microcast.operations.setup.prompts import Table, choose, say
+from microcast.operations.setup.prompts import ConfigTable, choose, say
 from microcast.store.database import reading
 from microcast.store.sensors import OtherThermometerError, check_history
 
 PATIENCE_SECONDS = 5
 
 
-def choose_sensor(sensors: list[Sensor]) -> Table:
+def choose_sensor(sensors: list[Sensor]) -> ConfigTable:
     """The `[station]` keys that select it. The console's own, indoors, is alone no reason to ask."""
     if all(sensor.name in (OUTDOOR, INDOOR) for sensor in sensors):
         return {}
@@ -22,7 +22,7 @@ def choose_sensor(sensors: list[Sensor]) -> Table:
     return {} if chosen.name == OUTDOOR else {"sensor": chosen.name}
 
 
-def keep_histories_apart(tables: Table, home: Home) -> Table:
+def keep_histories_apart(tables: ConfigTable, home: Home) -> ConfigTable:
     """The tables with the owner's decision, if the stored readings come from another thermometer."""
     if not home.database.exists() or tables["station"]["source"] == "none":
         return tables

@@ -8,7 +8,7 @@ from itertools import groupby
 from typing import Literal, NamedTuple
 
 from microcast.core.times import floor_hour
-from microcast.presentation.formatting import Clock
+from microcast.presentation.formatting import Clock, day_and_month
 
 Role = Literal["station", "microcast", "model", "muted"]
 
@@ -25,7 +25,7 @@ class Line:
 
 
 @dataclass(frozen=True)
-class Band:
+class ShadedBand:
     label: str
     times: Sequence[datetime]
     low: Sequence[float]
@@ -48,7 +48,7 @@ class Plot:
     zone: tzinfo
     unit: str
     lines: Sequence[Line]
-    band: Band | None = None
+    band: ShadedBand | None = None
     now: datetime | None = None
     nights: Sequence[tuple[datetime, datetime]] = ()
     freezing: float | None = None
@@ -94,7 +94,7 @@ class Plot:
             step = next(step for step in (1, 2, 7, 14) if step * 24 >= hours)
             ordinals = (day for day in range(first.toordinal(), last.toordinal() + 1) if (day - 1) % step == 0)
             days = (datetime.fromordinal(day).replace(tzinfo=self.zone) for day in ordinals)
-            ticks = [(time, f"{time.day} {time:%b}") for time in days]
+            ticks = [(time, day_and_month(time)) for time in days]
         else:
             step = next((step for step in (1, 2, 3, 6, 12, 24, 60) if step * 730 >= hours), 240)
             months = range(first.year * 12 // step * step, last.year * 12 + 12, step)

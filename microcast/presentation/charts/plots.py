@@ -12,7 +12,7 @@ from microcast.core.physics import sun_height
 from microcast.core.series import Series, Stamps, to_stamp
 from microcast.core.text import percent
 from microcast.core.times import DAY, from_stored, midnight
-from microcast.presentation.charts.plot import Band, Line, Plot, Role
+from microcast.presentation.charts.plot import Line, Plot, Role, ShadedBand
 from microcast.presentation.formatting import Clock, Units
 from microcast.scoring.metrics import ratio
 from microcast.scoring.nights import TrackRecord
@@ -68,7 +68,7 @@ def site_plot(
     start: datetime,
     end: datetime,
     lines: Sequence[Line],
-    band: Band | None = None,
+    band: ShadedBand | None = None,
     *,
     now: datetime | None = None,
     quantity: str = "temperature",
@@ -99,7 +99,7 @@ def scored_plot(windows: Windows, settings: Settings, variable: str = "temperatu
         column[np.searchsorted(grid, stamps)] = getattr(windows, name).ravel()
         columns[name] = shown(column, settings, QUANTITIES[variable])
     lines = _three_lines(times, columns["raw"], columns["value"], columns["observed"], settings)
-    band = Band(LIKELY_RANGE.lower(), times, columns["low"], columns["high"])
+    band = ShadedBand(LIKELY_RANGE.lower(), times, columns["low"], columns["high"])
     return site_plot(settings, times[0], times[-1], lines, band, quantity=QUANTITIES[variable])
 
 
@@ -117,7 +117,7 @@ def daily_plot(windows: Windows, days: Sequence[date], settings: Settings) -> Pl
     np.fmin.at(lowest, day, windows.observed[scored])
     np.fmax.at(highest, day, windows.observed[scored])
     times = [start + DAY / 2 for start in starts]
-    band = Band("the station's coldest to warmest hour", times, shown(lowest, settings), shown(highest, settings))
+    band = ShadedBand("the station's coldest to warmest hour", times, shown(lowest, settings), shown(highest, settings))
     return site_plot(settings, times[0], times[-1], _three_lines(times, raw, ours, observed, settings), band)
 
 
@@ -129,7 +129,7 @@ def lows_plot(record: TrackRecord, settings: Settings) -> Plot:
     for night in record.nights:
         rows[(night.date - first).days] = np.array([*(night.said or [None] * 4), night.measured], float)
     ours, low, high, raw, measured = (shown(column, settings) for column in rows.T)
-    lines, band = _three_lines(times, raw, ours, measured, settings), Band(LIKELY_RANGE.lower(), times, low, high)
+    lines, band = _three_lines(times, raw, ours, measured, settings), ShadedBand(LIKELY_RANGE.lower(), times, low, high)
     return replace(site_plot(settings, times[0], times[-1], lines, band), nights=())
 
 

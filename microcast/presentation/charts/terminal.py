@@ -11,7 +11,7 @@ from rich.style import Style
 from rich.text import Text
 
 from microcast.presentation.charts.palette import TERMINAL, Palette
-from microcast.presentation.charts.plot import Band, Line, Plot
+from microcast.presentation.charts.plot import Line, Plot, ShadedBand
 
 _BLANK_BRAILLE = 0x2800
 _DOT_BITS = ((0x01, 0x08), (0x02, 0x10), (0x04, 0x20), (0x40, 0x80))
@@ -135,7 +135,7 @@ class _Canvas:
         background = self.shades.get((row, column)) or (self.palette.night if column in self.night else "")
         return character, f"{style} on {background}" if background else style
 
-    def _shade(self, band: Band) -> None:
+    def _shade(self, band: ShadedBand) -> None:
         for stretch in self.plot.stretches(band.times, band.low, band.high):
             lows = self._join([(across, low) for across, low, _ in stretch])
             highs = self._join([(across, high) for across, _, high in stretch])

@@ -1,13 +1,13 @@
 """The report as JSON: metric, in UTC, with null for whatever is undefined."""
 
 import json
-import math
 from typing import Any
 
 from microcast.core.times import iso
 from microcast.presentation import score_text
+from microcast.presentation.formatting import json_number
 from microcast.presentation.report.weekly import Report
-from microcast.presentation.seasons_text import seasons_json
+from microcast.presentation.seasons_json import seasons_json
 from microcast.scoring.nights import FrostCalls, Night, TrackRecord
 from microcast.scoring.scorecards import Scorecard, Scores
 from microcast.scoring.totals import Errors, Totals
@@ -119,4 +119,4 @@ def _calls(calls: FrostCalls) -> dict[str, int]:
 
 
 def _numbers(**values: float) -> dict[str, float | None]:
-    return {key: round(value, 4) if math.isfinite(value) else None for key, value in values.items()}
+    return {key: json_number(value, 4) for key, value in values.items()}

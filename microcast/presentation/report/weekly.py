@@ -26,7 +26,7 @@ from microcast.store.scores import load_observed
 MOST_NIGHTS_LISTED = 31
 """A longer report lists only the nights with a frost or a warning."""
 
-Step = Literal["day", "week", "month"]
+CalendarStep = Literal["day", "week", "month"]
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ class Report:
         return self.settings.credit_for([self.settings.forecast.model, *(score.model for score in self.models)])
 
     @property
-    def step(self) -> Step:
+    def step(self) -> CalendarStep:
         """What makes a table of the span's errors short enough to read."""
         return "day" if len(self.by_day) <= 31 else "week" if len(self.by_day) <= 26 * 7 else "month"
 

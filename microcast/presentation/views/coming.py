@@ -12,7 +12,7 @@ from microcast.core.physics import dew_point
 from microcast.core.series import Series, to_stamp
 from microcast.core.times import HOUR
 from microcast.core.variables import HORIZON, VARIABLES, WINDOW_HOURS
-from microcast.presentation.charts.plot import Band, Line, Plot
+from microcast.presentation.charts.plot import Line, Plot, ShadedBand
 from microcast.presentation.charts.plots import LIKELY_RANGE, QUANTITIES, series_line, shown, site_plot
 from microcast.presentation.forecast_text import short_label
 from microcast.store.database import Connection
@@ -53,7 +53,7 @@ class Coming:
             series_line("station", "station", self._measured(variable), variable, settings, quantity),
         ]
         drawn = [line for line in lines if any(map(math.isfinite, line.values))]
-        band = Band(LIKELY_RANGE.lower(), times, low, high) if is_forecast else None
+        band = ShadedBand(LIKELY_RANGE.lower(), times, low, high) if is_forecast else None
         return site_plot(settings, start, end, drawn, band, now=self.now, quantity=quantity)
 
     def _measured(self, variable: str) -> Series:

@@ -8,7 +8,7 @@ import numpy as np
 from microcast.core.series import Series, from_stamp, on_hourly_grid, to_stamp
 from microcast.core.text import percent
 from microcast.core.times import DAY, HOUR, floor_hour
-from microcast.presentation.charts.plot import Band, Line, Plot
+from microcast.presentation.charts.plot import Line, Plot, ShadedBand
 from microcast.presentation.charts.plots import datetimes, series_line, shown, site_plot
 from microcast.presentation.views.context import ViewContext
 from microcast.scoring.metrics import mean
@@ -17,7 +17,7 @@ from microcast.store.readings import load_hourly_variable, load_readings
 from microcast.store.scores import load_freshest_model
 
 SPANS = {"Day": DAY, "Week": 7 * DAY, "Month": 30 * DAY, "Year": 365 * DAY, "All": None}
-VARIABLES = {
+CHARTED_VARIABLES = {
     "Temp": "temperature",
     "Humidity": "humidity",
     "Pressure": "pressure",
@@ -63,7 +63,7 @@ def load_history(context: ViewContext, name: str, length: timedelta | None, end:
 
 def _thinned(
     hourly: Series, name: str, start: datetime, end: datetime, context: ViewContext
-) -> tuple[Line, Band | None]:
+) -> tuple[Line, ShadedBand | None]:
     """Plot hours while they fit, and otherwise each day's mean and range, so that the daily cycle does not alias."""
     hours = (end - start) // HOUR
     step = 1 if hours <= _MOST_POINTS else 24 * -(-hours // (24 * _MOST_POINTS))
@@ -77,7 +77,7 @@ def _thinned(
         return Line(f"total of {each}", "station", times, shown(totals, context.settings, name)), None
     line = Line("station" if step == 1 else f"mean of {each}", "station", times, shown(middle, context.settings, name))
     extremes = (shown(column, context.settings, name) for column in (np.fmin.reduce(low, 1), np.fmax.reduce(high, 1)))
-    return line, Band("lowest to highest", times, *extremes) if step > 1 else None
+    return line, ShadedBand("lowest to highest", times, *extremes) if step > 1 else None
 
 
 def _summary(hourly: Series, name: str, hours: float, context: ViewContext) -> str:
