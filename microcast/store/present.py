@@ -37,11 +37,14 @@ def current_forecast(db: Connection, zone: tzinfo, now: datetime) -> Forecast | 
 
 
 def measured_extreme(db: Connection, kind: ExtremeKind, span: Span) -> float | None:
-    """The lowest, or highest, good temperature of the span. Both ends count."""
-    # The temperature's flag is the lowest two bits.
+    """The lowest, or highest, good temperature of the span. Both ends count, and doubted hours do not."""
+    # The temperature's flag is the lowest two bits. A reading belongs to the hour that ends at or after it.
     [(found,)] = db.execute(
-        f"SELECT {'min' if kind == 'low' else 'max'}(temperature) FROM readings "
-        "WHERE time BETWEEN ? AND ? AND flags & 3 = 0",
+        f"""
+        SELECT {"min" if kind == "low" else "max"}(temperature) FROM readings
+        WHERE time BETWEEN $1 AND $2 AND flags & 3 = 0
+        AND date_trunc('hour', time + INTERVAL 3599 SECOND) NOT IN (SELECT time FROM doubted_hours WHERE time >= $1)
+        """,
         [to_stored(span.start), to_stored(span.end)],
     ).fetchall()
     return None if found is None else round(float(found), 2)

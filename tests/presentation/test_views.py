@@ -1,17 +1,21 @@
 import math
+from datetime import UTC, datetime
 
 import numpy as np
 import pytest
 
 from microcast.core.physics import dew_point, sun_height
 from microcast.core.series import Series
-from microcast.core.times import DAY, HOUR
+from microcast.core.times import DAY, HOUR, Span
 from microcast.presentation.views.context import ViewContext
 from microcast.presentation.views.history import load_history
 from microcast.presentation.views.microclimate import load_microclimate
 from microcast.presentation.views.now import load_now
 from microcast.store.database import writing
+from microcast.store.doubts import replace_doubted_hours
+from microcast.store.forecasts import add_forecasts
 from microcast.store.readings import add_readings
+from tests.support.forecasts import make_forecast
 from tests.support.garden import NOW, cloud, model, plant, readings, wind
 
 
@@ -65,3 +69,18 @@ def test_a_replay_shows_no_reading_from_its_future(garden, settings):
 def test_a_gap_in_the_readings_breaks_the_line_once(garden, settings):
     line = load_now(ViewContext(garden, settings, NOW)).coming.plot(12).lines[-1]
     assert sum(map(math.isnan, line.values)) == 1
+
+
+def test_todays_range_leaves_out_a_thermometer_that_was_indoors(home, settings):
+    hour = datetime(2025, 11, 5, 12, tzinfo=UTC)
+    minutes = {-120: 4, -60: 5, -50: 21, 0: 21.5, 10: 22}
+    rows = [(hour + minute * HOUR / 60, {"temperature": celsius}) for minute, celsius in minutes.items()]
+    with writing(home) as db:
+        add_readings(db, Series.from_records(rows))
+        db.execute("UPDATE readings SET flags = 0")  # Only the forecaster's doubt is under test.
+    context = ViewContext(home, settings, hour + HOUR / 4)
+    assert load_now(context).today == (4, 22)
+    with writing(home) as db:
+        replace_doubted_hours(db, Span(hour, hour), {hour: "indoors"})
+        add_forecasts(db, [make_forecast(hour, sensor_fault="indoors")])
+    assert load_now(context).today == (4, 5)

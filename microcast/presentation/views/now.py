@@ -104,7 +104,9 @@ def load_now(context: ViewContext) -> NowView:
         read_at = from_stamp(measured.time[-1]) if len(measured) else None
         if not read_at and (span := readings_span(db)) and span[1] <= now:
             read_at = span[1]
-        today = Span(midnight(now.astimezone(zone).date(), zone), now)
+        # The readings since a forecast that found the sensor faulty are not judged yet.
+        believed_until = coming.forecast.origin if coming.forecast and coming.forecast.sensor_fault else now
+        today = Span(midnight(now.astimezone(zone).date(), zone), believed_until)
         lowest, highest = measured_extreme(db, "low", today), measured_extreme(db, "high", today)
         kind, end = choose_scores(db, settings, now - WEEK, now)
         week = load_totals(db, settings, kind, end - WEEK, end)
