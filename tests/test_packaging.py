@@ -55,7 +55,7 @@ def test_no_install_picks_a_python_that_torch_lacks():
     # The wheels of this version end at Python 3.14. Look at those of the next before changing either.
     assert "torch==2.13.0" in PROJECT["dependencies"]
     assert PROJECT["requires-python"] == ">=3.11,<3.15"
-    pages = [ROOT / "docs/platforms.md"]
+    pages = (ROOT / "README.md", *(ROOT / "docs").glob("*.md"))
     lines = [line for page in pages for line in re.findall(r"^ +uv tool install .*", page.read_text(), re.MULTILINE)]
     assert lines
     assert [line for line in lines if not re.search(r"--python 3\.1[1-4] ", line)] == []
