@@ -1,8 +1,8 @@
 """Every command and screen as a whole process, with its peak memory, on homes of a week, a year and ten years.
 
-    python -m benchmarks.everything [--days 7 365 3650] [--peers PYTHON]
+    python -m benchmarks.everything [--days 7 365 3650]
 
-The homes are simulated, and the services are loopback servers. With --peers, `benchmarks.peers` follows.
+The homes are simulated, and the services are loopback servers.
 """
 
 import argparse
@@ -10,8 +10,8 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from benchmarks import peers, screens
-from benchmarks.homes import cached_home
+from benchmarks import screens
+from benchmarks.homes import cached_home, issue_anew
 from benchmarks.measure import microcast, print_table
 from microcast.core.home import Home
 from microcast.core.times import DAY, utc_now
@@ -40,8 +40,14 @@ def time_commands(days: int, folder: Path) -> dict[str, object]:
         else:
             found[f"`{words}`{note}"] = "too little data"
 
-    for words in ("--help", "status", "forecast", "forecast --issue", "report", "report --format=html"):
+    for words in ("--help", "status", "forecast", "report", "report --format=html"):
         run(words)
+    run("forecast --output", folder / "today.html", note=" today.html")
+    shutil.rmtree(home.data / "cache")
+    found["`forecast --issue`, the day's first"] = issue_anew(home)
+    found["`forecast --issue`, any later hour"] = sorted(issue_anew(home) for _ in range(3))[1]
+    run("exclude", f"{utc_now() - 3 * DAY:%Y-%m-%d}", note=", a day", again=False)
+    microcast(home.data, "exclude", "--undo", f"{utc_now() - 3 * DAY:%Y-%m-%d}")
     run("export readings", f"--from={utc_now() - 7 * DAY:%Y-%m-%d}", "-o", week, note=", a week")
     run("import", week, note=", that week")
     for subject in ("readings", "forecasts", "scores"):
@@ -65,21 +71,18 @@ def time_commands(days: int, folder: Path) -> dict[str, object]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--days", type=int, nargs="+", default=[7, 365, 3650])
-    parser.add_argument("--peers", metavar="PYTHON", help="one that has lightgbm, neuralforecast and microcast")
     options = parser.parse_args()
     commands = []
     for days in options.days:
         with tempfile.TemporaryDirectory() as folder:
             commands.append(time_commands(days, Path(folder)))
-    shown = [screens.figures(cached_home(days), idle=60, runs=3) for days in options.days]
+    shown = [screens.figures(cached_home(days), idle=15, runs=3) for days in options.days]
     for title, columns in (("Command", commands), ("In the app", shown)):
         rows = [[name, *(column.get(name, "") for column in columns)] for name in columns[-1]]
         print_table([title, *(f"{days:,} days" for days in options.days)], rows)
         print()
     with tempfile.TemporaryDirectory() as folder:
         print(f"`demo`: {microcast(Path(folder), 'demo')}\n", flush=True)
-    if options.peers:
-        peers.compare(options.peers)
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@
 
 FOLDER is as for `benchmarks.accuracy`. The forecaster runs without a fine-tuned network. A fault's cost is the MAE at
 leads 1-12 of the day's 24 issues, less the same with the station silent for as long. A false frost message is a
-chance of 30 % or more, for a night that stayed above 1 °C, which was under 15 % with the station silent.
+chance that would be announced, for a night that stayed above 1 °C, and under half that with a silent station.
 """
 
 import argparse
@@ -47,7 +47,7 @@ def trials(history, settings):
     inputs = build_inputs(history, history.station.time, 12)
     good = inputs.reached[:, 0] & ~np.isnan(history.station["observed"])
     starts = np.flatnonzero(np.convolve(good, np.ones(37), "valid") == 37) + 1
-    random = np.random.default_rng(0)
+    random, limit = np.random.default_rng(0), settings.alerts.chance_percent / 100
     for seed, start in enumerate(random.choice(starts[starts > starts[0] + 24 * 14], TRIALS)):
         time = history.station.time[start]
         part = history.since(time - 24 * DAYS_BEFORE * ONE_HOUR).until(time + 72 * ONE_HOUR)
@@ -57,7 +57,7 @@ def trials(history, settings):
         silent = {hours: day_with(part, settings, "silent", hours, first, seed) for hours in (1, 24)}
         for fault, (hours, _) in list(SENSOR_FAULTS.items())[1:]:
             (values, frost), (usual, usual_frost) = day_with(part, settings, fault, hours, first, seed), silent[hours]
-            false_message = (mild & (frost >= 0.3) & (usual_frost < 0.15)).any()
+            false_message = (mild & (frost >= limit) & (usual_frost < limit / 2)).any()
             yield fault, mae(values, truth[:, :12]) - mae(usual, truth[:, :12]), false_message
 
 

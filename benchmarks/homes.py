@@ -1,6 +1,5 @@
 """Homes of any age for the benchmarks: simulated readings of every minute, five models and hourly forecasts."""
 
-import sys
 import tempfile
 from contextlib import suppress
 from pathlib import Path
@@ -9,22 +8,21 @@ from shutil import rmtree
 import numpy as np
 from filelock import FileLock
 
-from benchmarks.measure import SHARED
+from benchmarks.measure import Measured, microcast
 from microcast.config import load_settings
 from microcast.config.document import render
 from microcast.core.errors import NotEnoughDataError
 from microcast.core.files import write_atomically
 from microcast.core.home import Home
 from microcast.core.series import from_stamp, hour_numbers, hour_stamps, in_parts, to_stamp
-from microcast.core.times import DAY, HOUR, utc_now
+from microcast.core.times import DAY, HOUR, floor_hour, to_stored, utc_now
 from microcast.forecasting.forecaster import LOOK_BACK_DAYS, forecast, learn
 from microcast.forecasting.history import load_history
 from microcast.forecasting.retraining import train
 from microcast.forecasting.serving import issue_forecast
-from microcast.simulation.demo import import_site
 from microcast.simulation.valley import SITE, simulate_companions, simulate_valley
 from microcast.store.database import writing
-from microcast.store.forecasts import insert_tables
+from microcast.store.forecasts import TABLES, insert_tables
 from microcast.store.model_rows import add_model_rows
 from microcast.store.readings import add_readings
 
@@ -55,6 +53,14 @@ def build_home(folder: Path, days: int) -> Home:
     return home
 
 
+def issue_anew(home: Home) -> Measured:
+    """This hour's forecast is removed first, so that storing it is timed too."""
+    with writing(home) as db:
+        for table in TABLES:
+            db.execute(f"DELETE FROM {table} WHERE kind = 'live' AND origin >= ?", [to_stored(floor_hour(utc_now()))])
+    return microcast(home.data, "forecast", "--issue")
+
+
 def cached_home(days: int) -> Home:
     """One in the temporary folder, built again once it is an hour old. Copy it before changing it."""
     folder = Path(tempfile.gettempdir(), "microcast-benchmarks", f"{days}-days")
@@ -65,12 +71,4 @@ def cached_home(days: int) -> Home:
             rmtree(folder, ignore_errors=True)
             build_home(folder, days)
             built.touch()
-    return Home.at(folder)
-
-
-def site_home(folder: Path, site: str) -> Home:
-    """One of the real stations."""
-    if not SHARED.is_dir():
-        sys.exit("Skipped: the reference data in ../shared is absent.")
-    import_site(Home.at(folder), SHARED / "sites" / site)
     return Home.at(folder)

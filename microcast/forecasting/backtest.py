@@ -30,7 +30,7 @@ DEFAULT_SPAN = 90 * DAY
 
 # These bound the memory that a long stretch without refitting takes.
 _HOURS_LEARNED_AT_ONCE = 120 * 24
-_ISSUES_AT_ONCE = 512
+_ISSUES_AT_ONCE = 256
 
 
 @dataclass(frozen=True)

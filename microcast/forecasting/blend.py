@@ -19,7 +19,7 @@ MEMORY = Memory(half_life=30, days=45)
 STARTING_WEIGHTS = {"prior": 0.15, "tuned": 0.55, "ridge": 0.3}
 """Other members start at 0 and must earn their weight."""
 
-INERTIA_DAYS = 10.0
+INERTIA_DAYS = 6.0
 """How strongly the weights are held to their start. Without it they would chase last week's luck."""
 
 HUBER = 1.5

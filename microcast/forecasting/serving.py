@@ -13,6 +13,7 @@ from microcast.core.forecast import Forecast
 from microcast.core.home import Home
 from microcast.core.series import hour_numbers, to_stamp
 from microcast.core.times import DAY, Span, floor_hour, midnight
+from microcast.core.variables import WINDOW_HOURS
 from microcast.forecasting import cache, doubts, registry
 from microcast.forecasting.features.inputs import History
 from microcast.forecasting.forecaster import LOOK_BACK_DAYS, forecast, learn
@@ -74,7 +75,7 @@ def _compute(home: Home, settings: Settings, now: datetime) -> tuple[Forecast, H
     batch = forecast(history, lessons, networks, np.array([to_stamp(now)]), settings.training.method)
     if batch is None:
         raise NotEnoughDataError(
-            f"No stored {settings.model_label} run covers the next 12 hours.",
+            f"No stored {settings.model_label} run covers the next {WINDOW_HOURS} hours.",
             "Run `microcast daemon start` to fetch one, or `microcast doctor` if it is running.",
         )
     version = "+".join(model.version for model in serving.values() if model.variable == "temperature")

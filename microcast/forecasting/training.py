@@ -29,7 +29,7 @@ USUAL_ISSUES = 3500
 _TOLERANCE = 1.03
 """One week cannot tell a smaller difference from luck, and the new network has learned from more."""
 
-_ISSUES_AT_ONCE = 512
+_ISSUES_AT_ONCE = 256
 _LEAST_CELLS = 1000
 
 
@@ -106,12 +106,14 @@ def retrain(history: History, serving: Networks, settings: Settings, reanalysis:
                         trained_corrections(old, features.take(recorded), contexts[recorded])
                     )
 
+    cells_per_day = sum(map(len, materials[TEMPERATURE].cells)) * 24 / len(earlier)
+
     def fine_tuned(variable: Variable) -> Trained | None:
         cells = joined(materials[variable].cells)
-        share = len(cells) / max(sum(map(len, materials[TEMPERATURE].cells)), 1)
+        materials[variable].cells.clear()
         if len(cells) < _LEAST_CELLS:
             return None
-        graph = fine_tune(cells, share * len(earlier) / 24, settings.training)
+        graph = fine_tune(cells, len(cells) / cells_per_day, settings.training)
         return Trained(graph, from_stamp(hour_stamp(until)), models)
 
     # A thread for each variable uses the free cores, and none of them ever waits for another.

@@ -38,6 +38,9 @@ def learn_consensus(lessons: Lessons, variable: Variable, errors: Floats) -> Non
     best = np.where(hours > 0, total / hours.clip(1e-9), np.inf).min(axis=1, keepdims=True)
     weights = ((total + 24 * UNPROVEN * np.where(np.isinf(best), 1, best + 0.01)) / (hours + 24)) ** -SHARPNESS
 
+    # Until a companion has been compared with the station at all, it serves only where the reference has no value.
+    weights[:, 1:] *= np.where(hours[:, 1:] > 0, 1, 1e-3)
+
     total, days = (sum_of_days_before(part, MEMORY) for part in (filled(errors), ~np.isnan(errors)))
     bias, trust = total / days.clip(1e-9), days / (days + 1)
     shares = weights[:, None] * trust

@@ -23,6 +23,9 @@ from microcast.learning.fitting import Examples, Recipe, fit
 FULL_EFFORT_DAYS = 400
 """With less history there are fewer and smaller steps, so that one spell of weather does not undo the pretraining."""
 
+_FULL_TRUST_DAYS = 150
+"""With less history the details are scaled down, since a few weeks would teach mostly chance."""
+
 _CELLS_PER_STEP_AND_DAY, _FEWEST_CELLS_PER_STEP = 1.3, 384
 """A longer history is learned from in larger batches, which overfit less than more steps would."""
 
@@ -61,7 +64,7 @@ def fine_tune(cells: Examples, days: float, settings: TrainingSettings) -> Graph
     contexts, future, candidates, details = widths = [values.shape[-1] for values in cells.inputs]
     pretrained = [Head(future, candidates) for _ in range(contexts // UNITS)]
     Heads(pretrained).load_state_dict(load_file(PRETRAINED / "heads.safetensors"))
-    heads = Heads(FineTunedHead(head, details) for head in pretrained)
+    heads = Heads(FineTunedHead(head, details, min(1, days / _FULL_TRUST_DAYS)) for head in pretrained)
     effort = min(1, days / FULL_EFFORT_DAYS)
     recipe = Recipe(
         steps_per_epoch=max(20, round(settings.steps * effort**0.5)),

@@ -58,14 +58,15 @@ class Head(nn.Module):
 class FineTunedHead(nn.Module):
     """A pretrained head that also reads the details, whose meaning differs between stations. It begins unchanged."""
 
-    def __init__(self, head: Head, details: int) -> None:
+    def __init__(self, head: Head, details: int, trust: float) -> None:
         super().__init__()
-        self.head = head
+        self.head, self.trust = head, trust
         self.read_details, self.gates = nn.Linear(details, 2 * UNITS, bias=False), nn.Linear(UNITS, details)
         for weights in (*self.read_details.parameters(), *self.gates.parameters()):
             nn.init.zeros_(weights)
 
     def forward(self, context: Tensor, future: Tensor, candidates: Tensor, details: Tensor) -> Tensor:
+        details = self.trust * details
         hidden = self.head.hidden(
             self.head.read_hour(torch.cat([context, future], dim=-1)) + self.read_details(details)
         )

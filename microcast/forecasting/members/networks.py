@@ -18,7 +18,7 @@ from microcast.forecasting.features.build import Features
 
 PRETRAINED = Path(__file__).with_name("pretrained")
 
-_ISSUES_AT_ONCE = 64
+_ISSUES_AT_ONCE = 32
 """More would take more memory and no less time."""
 
 
@@ -31,6 +31,7 @@ class Graph:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.log_severity_level = 3
+        options.enable_cpu_mem_arena = False  # It would never give its memory back.
         return onnxruntime.InferenceSession(self.content, options, providers=["CPUExecutionProvider"])
 
     def __call__(self, *inputs: Floats) -> list[Floats]:
