@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from benchmarks.measure import print_table
-from microcast.core.clock_shift import WINDOW_HOURS, find_shift
+from microcast.core.clock_shift import COMPARED_HOURS, find_shift
 
 SHIFTS = (0, 1, -1, 2, -2, 6, -6)
 
@@ -23,7 +23,7 @@ def reported(site: Path, every: int) -> list[object]:
     model = by_hour(site, "forecasts.csv.gz", "valid_time", "temperature_2m")
     both = station.join(model, on="hour").sort("hour").upsample("hour", every="1h")
     ours, theirs = both["temperature"].to_numpy(), both["temperature_2m"].to_numpy()
-    windows = [slice(start, start + WINDOW_HOURS) for start in range(24, len(both) - WINDOW_HOURS - 24, every * 24)]
+    windows = [slice(start, start + COMPARED_HOURS) for start in range(24, len(both) - COMPARED_HOURS - 24, every * 24)]
     found = [[find_shift(np.roll(ours, shift)[window], theirs[window]) for window in windows] for shift in SHIFTS]
     return [site.name, len(windows), *(f"{sum(map(bool, shifts)) / len(windows):.0%}" for shifts in found)]
 

@@ -59,6 +59,7 @@ def learn(history: History, networks: Networks, first_day: int, last_day: int, m
         blended[variable] = band
         if variable == TEMPERATURE:
             inputs, temperature_cases = features.inputs, cases
+        del features  # Free 100 MB before building the next variable's.
 
     outcomes = dew_point(inputs.outcomes(TEMPERATURE.outcome), inputs.outcomes(HUMIDITY.outcome))
     moisture = _dew_point(blended[TEMPERATURE], blended[HUMIDITY])

@@ -6,7 +6,6 @@ import pytest
 from microcast.core.physics import relative_humidity
 from microcast.core.runs import Runs
 from microcast.core.series import Series, to_stamp
-from microcast.core.times import DAY
 from microcast.forecasting import bands, blend
 from microcast.forecasting.backtest import run_backtest
 from microcast.forecasting.backtest_scores import FIRST_HOURS, LATER_HOURS, Scored, score_backtest

@@ -20,18 +20,21 @@ LAST_LEADS = (2, 6, 12, 24, 48)
 """Neighbouring leads share a regression, which then has several times the data."""
 
 # Beyond the first hours one lead in three is learned from and counts threefold, since each hour is met at many leads.
-_TAUGHT = np.r_[:WINDOW_HOURS, WINDOW_HOURS + 1 : HORIZON : 3]
-_STANDS_FOR = np.where(_TAUGHT < WINDOW_HOURS, 1, 3).astype(np.float32)
+_STRIDE = 3
+_TAUGHT = np.r_[:WINDOW_HOURS, WINDOW_HOURS + 1 : HORIZON : _STRIDE]
 
 
 def learn_ridge(lessons: Lessons, features: Features, errors: Floats) -> None:
-    misses = (errors - features.habitual)[:, _TAUGHT]
-    columns = np.concatenate([*features.linear(_TAUGHT), filled(misses)[..., None]], axis=-1)
-    inputs = features.inputs
-    cases = GroupedCases.by_lead(inputs.origins, _TAUGHT + 1, inputs.stitched[COMING][:, _TAUGHT], LAST_LEADS)
-    weights = _STANDS_FOR / np.maximum(np.abs(misses), HUBER)
-    groups = cases.products(lessons, columns, weights, MEMORY)
-    lessons.tables[f"{features.variable.name}.ridge"] = np.stack([solve(each, PENALTY_DAYS) for each in groups], axis=1)
+    inputs, coefficients = features.inputs, []
+    # A few leads at a time take far less memory. Each part leaves the other groups' coefficients at 0.
+    for leads in np.split(_TAUGHT, np.searchsorted(_TAUGHT, LAST_LEADS[:-1])):
+        misses = (errors - features.habitual)[:, leads]
+        columns = np.concatenate([*features.linear(leads), filled(misses)[..., None]], axis=-1)
+        cases = GroupedCases.by_lead(inputs.origins, leads + 1, inputs.stitched[COMING][:, leads], LAST_LEADS)
+        weights = (1 if leads[0] < WINDOW_HOURS else _STRIDE) / np.maximum(np.abs(misses), HUBER)
+        groups = cases.products(lessons, columns, weights, MEMORY)
+        coefficients.append(np.stack([solve(each, PENALTY_DAYS) for each in groups], axis=1))
+    lessons.tables[f"{features.variable.name}.ridge"] = np.sum(coefficients, axis=0)
 
 
 def solve(products: Floats, penalty: float) -> Floats:
