@@ -47,9 +47,11 @@ def send_test_message(urls: Sequence[SecretStr], site_name: str) -> list[Receipt
 
 
 def send(message: Message, urls: Mapping[int, SecretStr]) -> list[Receipt]:
-    # Only Apprise's detailed log says why sending failed. It may hold the URLs, so it is passed on to no other log.
-    logging.getLogger("apprise").setLevel(logging.DEBUG)
-    logging.getLogger("apprise").propagate = False
+    # Only Apprise's detailed log says why sending failed.
+    log = logging.getLogger("apprise")
+    log.addFilter(_keep_only_the_cause)
+    log.setLevel(logging.DEBUG)
+    log.propagate = False
     # Send in parallel, so that a service that hangs does not hold up the others.
     with ThreadPoolExecutor(max(len(urls), 1)) as pool:
         return list(pool.map(partial(_send_to_one, message), urls, urls.values()))
@@ -61,6 +63,13 @@ def raise_failures(receipts: Iterable[Receipt]) -> None:
             f"A message did not reach {'; '.join(failures)}.",
             "Check [alerts] urls in the config, and the network; `microcast daemon test-alert` tries again.",
         )
+
+
+def _keep_only_the_cause(record: logging.LogRecord) -> bool:
+    """Apprise logs whole URLs, keys and all, so its records are cut down before any handler sees them."""
+    causes = re.findall(r"read timeout=[\d.]+|error=\d{3}\b", record.getMessage())
+    record.msg, record.args, record.exc_info = " ".join(causes), None, None
+    return bool(causes)
 
 
 def _send_to_one(message: Message, number: int, url: SecretStr) -> Receipt:
@@ -82,7 +91,6 @@ def _send_to_one(message: Message, number: int, url: SecretStr) -> Receipt:
     )
     if result:
         return Receipt(number, name, "")
-    # Nothing is quoted from the log, whose text may hold a token.
     log = " ".join(str(entry) for entry in result.logs())
     if f"read timeout={ANSWER_SECONDS}" in log:
         return Receipt(number, name, "it gave no answer, though the message may have arrived", unanswered=True)
