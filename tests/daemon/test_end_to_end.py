@@ -98,8 +98,10 @@ def test_from_the_services_to_the_screens(home, microcast, query, tmp_path, monk
     assert query("SELECT hour(origin) FROM forecasts ORDER BY origin") == [(18,), (8,)]
     assert query("SELECT count(*) FROM readings") == [(len(old) + len(licor.held(old[0], MORNING)),)]
 
-    issued = [value for (value,) in query("SELECT temperature FROM forecast_hours ORDER BY origin, lead")]
-    assert f"{min(issued[12:]):.1f}" in now_screen
+    first_hours = query("SELECT temperature FROM forecast_hours WHERE lead <= 12 ORDER BY origin, lead")
+    issued = [value for (value,) in first_hours]
+    assert len(issued) == 24
+    assert [value for value in issued[12:] if f"{value:.1f}" not in now_screen] == []
     assert f"{80 - garden(MORNING):.0f} %" in now_screen
 
     night = times(EVENING + HOUR, EVENING + 12 * HOUR, HOUR)

@@ -36,7 +36,7 @@ def test_kills_and_a_damaged_model_lose_nothing(home, meteo, licor):
 
 
 def test_networks_of_the_first_release_are_trained_anew(home, settings, monkeypatch):
-    monkeypatch.setattr(registry, "trainable_hours", lambda *_: 900)
+    monkeypatch.setattr(registry, "trainable_hours", lambda *_: [900])
     now, commands = utc_now(), []
 
     def run_command(*words, limit):

@@ -21,8 +21,8 @@ def test_forecast(settings):
     document = forecast_json(make_forecast(), settings, AFTERNOON)
     assert keys(document) == (
         "site simulated summary warnings origin issued_at weather_model companions weather_model_missing "
-        "run_arrived_at method model_version station_silent stitched frost_probability frost_below_celsius tonight "
-        "nights days weights hours uncorrected stale credit"
+        "run_arrived_at method model_version station_silent sensor_fault stitched frost_probability "
+        "frost_below_celsius tonight nights days weights hours uncorrected stale credit"
     )
     assert keys(document["hours"][0]) == (
         "valid_time temperature low high raw humidity humidity_low humidity_high humidity_raw dew_point dew_point_low "

@@ -1,4 +1,5 @@
 from microcast.core.job_health import Health, JobHealth, daemon_lock, write_health
+from microcast.core.text import DASH
 from tests.support.garden import NOW
 
 
@@ -9,4 +10,4 @@ def test_a_job_that_has_not_ended_yet_is_not_called_ok(garden, use_app):
         @use_app()
         async def _(owner):
             [row] = [line for line in (await owner.press("6")).splitlines() if "outlook " in line]
-            assert row.strip("│ ").split() == ["outlook", "never", "no", "result", "yet"]
+            assert row.strip("│ ").split() == ["outlook", DASH, "no", "result", "yet"]
