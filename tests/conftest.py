@@ -1,3 +1,4 @@
+import gc
 import os
 import socket
 import subprocess
@@ -18,6 +19,35 @@ pytest_plugins = [f"tests.support.{name}_fixtures" for name in ("daemon", "home"
 pytest_plugins += ["tests.support.disks"]
 
 SITE = {"name": "Garden", "latitude": 46.6, "longitude": 15.88, "elevation": 291, "timezone": "Europe/Ljubljana"}
+
+SLOWEST_FILES = (
+    "forecasting/test_skill.py",
+    "forecasting/test_serving.py",
+    "daemon/test_endurance.py",
+    "tui/test_app.py",
+    "daemon/test_troubles.py",
+    "tuning/test_tune.py",
+    "tui/test_snapshots.py",
+    "forecasting/test_as_of.py",
+    "operations/test_backups.py",
+    "store/test_database.py",
+    "ingest/test_backfill.py",
+    "operations/test_mishaps.py",
+    "outlook/test_from_models.py",
+    "outlook/test_outlook_commands.py",
+)
+
+
+def pytest_collection_modifyitems(items):
+    """The slowest files start first, so that no worker is left alone with one at the end."""
+    places = {Path(__file__).parent / name: place for place, name in enumerate(SLOWEST_FILES)}
+    items.sort(key=lambda item: places.get(item.path, len(places)))
+
+
+def pytest_collection_finish():
+    """Every library is imported by now. Python would otherwise search them all for garbage, again and again."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(scope="session", autouse=True)
