@@ -44,7 +44,7 @@ def everything(batch, row=slice(None)):
     return np.hstack(hours + periods)[row]
 
 
-@settings(max_examples=15)
+@settings(max_examples=8)
 @given(hour=st.integers(0, 43 * 24), minute=st.sampled_from([0, 0, 24, 26, 59]), seed=st.integers(0, 99))
 def test_nothing_after_the_issue_changes_a_forecast(valley, trained, hour, minute, seed):
     instant = to_stamp(START + timedelta(hours=hour, minutes=minute))

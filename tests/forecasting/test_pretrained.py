@@ -1,6 +1,7 @@
 """The shipped network still means what it meant when it was trained."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -36,10 +37,13 @@ def test_two_swapped_features_would_be_noticed(features, array):
     assert np.abs(np.subtract(golden_outputs(swapped, features), STORED["outputs"])).max() > 0.004
 
 
-def test_it_is_small_and_its_command_is_seeded(tmp_path):
+def test_it_is_small_and_its_command_is_seeded(tmp_path, features, monkeypatch):
+    monkeypatch.setattr("microcast.simulation.pretrain.golden_features", lambda: features)
     for name in "ab":
         (tmp_path / name).mkdir()
         pretrain(tmp_path / name, seeds=1, stations=3, steps=12)
+        # The second run simulates its stations in this process, which spares the start of another with torch.
+        monkeypatch.setattr("microcast.simulation.pretrain.ProcessPoolExecutor", lambda **_: ThreadPoolExecutor(1))
     for path in PRETRAINED.iterdir():
         assert path.stat().st_size < 1_200_000
         assert (tmp_path / "a" / path.name).read_bytes() == (tmp_path / "b" / path.name).read_bytes()

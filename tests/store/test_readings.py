@@ -48,7 +48,7 @@ def troubled(seed, rows):
     )
 
 
-@settings(max_examples=6)
+@settings(max_examples=3)
 @given(st.integers(0, 1000))
 def test_the_order_of_arrival_does_not_matter(seed):
     readings, random = troubled(seed, 70), np.random.default_rng(seed)

@@ -11,12 +11,14 @@ from typing import get_args
 
 import numpy as np
 import pytest
+from optuna.distributions import IntDistribution
 from typer.testing import CliRunner
 
 from microcast.cli.tune import Target, app
 from microcast.config import load_settings
 from microcast.config.document import render
 from microcast.config.editing import update_config
+from microcast.config.outlook import WeeksNetworkSettings
 from microcast.core.errors import ConfigError, NotEnoughDataError
 from microcast.core.home import Home
 from microcast.core.series import Series
@@ -50,8 +52,9 @@ def tune(*words):
     return json.loads(run(*words, "--json"))
 
 
-def test_a_dask_cluster_finds_the_same_best_trial_as_local_processes(home, configure):
+def test_a_dask_cluster_finds_the_same_best_trial_as_local_processes(home, configure, monkeypatch):
     distributed = pytest.importorskip("distributed")
+    monkeypatch.setitem(outlooks.SPACES[WeeksNetworkSettings], "epochs", IntDistribution(1, 4))
     configure(outlook=BRIEF)
     store(home, weather("2018-01-01", 750))
     words = "weeks-ann", "--trials=3", "--population=2", "--mutation=1", "--no-adopt"
