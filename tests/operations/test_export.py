@@ -1,4 +1,5 @@
 import csv
+import shutil
 from datetime import date
 
 import polars as pl
@@ -7,6 +8,7 @@ from typer.testing import CliRunner
 
 from microcast.cli.app import app
 from microcast.cli.export import Subject
+from microcast.core.errors import MicrocastError
 from microcast.core.times import DAY, HOUR, floor_hour
 from microcast.store.database import writing
 from microcast.store.forecasts import add_forecasts
@@ -59,6 +61,22 @@ def test_nights_days_and_warnings(forecast):
     [warning] = export("warnings")
     assert ",".join(warning.values()) == "2026-04-11,frost,0.0,2026-04-10T12:10:00Z"
     assert len(export("hours", "--to=2026-04-10")) == 12
+
+
+def test_excluded_readings_do_not_come_back_through_an_export(home, settings, measure, tmp_path, monkeypatch):
+    measure(daily_cycle(), *(floor_hour(AFTERNOON) + hour * HOUR for hour in range(72)))
+    run("exclude", "2026-04-11", "2026-04-12")
+    believed = [row for row in export("readings") if row["flags"] != "excluded"]
+    (whole := tmp_path / "whole.csv").write_text(run("export", "readings"))
+    (day := tmp_path / "day.csv").write_text(run("export", "readings", "--from=2026-04-11", "--to=2026-04-11"))
+
+    monkeypatch.setenv("MICROCAST_HOME", str(other := tmp_path / "other"))
+    other.mkdir()
+    shutil.copy(home.config, other)
+    assert "Skipped rows: 48 marked as excluded." in run("import", whole)
+    with pytest.raises(MicrocastError, match="All its rows are marked as excluded"):
+        run("import", day)
+    assert export("readings") == believed
 
 
 def test_weather_models_can_be_imported_again(home, settings, tmp_path):

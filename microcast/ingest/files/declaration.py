@@ -34,8 +34,8 @@ class Format:
     no_value: Sequence[float] = (-999.0, -999.9, -9999.0, -9999.9, -99.9, -888.88, -888.9, -32768.0, 32767.0)
     prepare: Callable[[Table], Table] = lambda table: table
     """Names or reshapes the columns."""
-    stray_marker: Callable[[Table], Mapping[int, str]] = lambda table: {}
-    """The column, and the word in it, that mark a row as stamped by a wrong clock."""
+    flag_columns: Callable[[Table], Sequence[int]] = lambda table: ()
+    """The columns that mark a row as stamped by a wrong `clock`, or as `excluded` by the owner."""
     daily_rain: bool = False
     """Whether a column called just "rain" is the total of the day so far."""
     mostly_indoors: bool = False

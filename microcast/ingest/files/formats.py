@@ -268,7 +268,7 @@ PLAIN = Format(
     units_may_differ=True,
     keeps_every_value=True,
     no_value=(),
-    stray_marker=lambda table: {place: "clock" for place, name in enumerate(names(table)) if name == "flags"},
+    flag_columns=lambda table: [place for place, name in enumerate(names(table)) if name == "flags"],
 )
 
 # The CSV form of the Tempest API's observations, which are metric whatever the app shows.

@@ -88,7 +88,7 @@ class _TableFile:
 
     def read(self, now: datetime) -> Parsed:
         table, declared, options, parsed = self._table, self._declared, self._options, self._parsed
-        columns, marked = self._read_columns(self._values.wanted)
+        columns, wrong_clock, excluded = self._read_columns(self._values.wanted)
         values = self._values.in_metric(columns)
         del columns
         parsed.sources, parsed.unit = self._values.sources, self._values.units.get("temperature")
@@ -108,27 +108,31 @@ class _TableFile:
         readings = Series(time[dated], {name: values.pop(name)[rows] for name in list(values)})
         check_readings(readings)
         self._check_temperature(readings)
-        stray = stray_stamps(readings.time) | marked[rows]
-        parsed.readings, parsed.strays = (readings.take(~stray) if stray.any() else readings), readings.take(stray)
+        if (excluded := excluded[rows]).all():
+            raise UnusableFileError("All its rows are marked as excluded.", "To use them, delete its flags column.")
+        stray = (stray_stamps(readings.time) | wrong_clock[rows]) & ~excluded
+        kept = ~(stray | excluded)
+        parsed.readings, parsed.strays = (readings if kept.all() else readings.take(kept)), readings.take(stray)
         parsed.skipped += Counter(
             {
                 "broken": table.broken_lines,
                 "without values": int((~filled).sum()),
                 "without a time": int((~dated).sum()),
+                "marked as excluded": int(excluded.sum()),
             }
         )
         used = {*self._values.places.values(), *self._stamps.source.columns}
         parsed.unused = [each.text for place, each in enumerate(table.columns) if place not in used and each.name]
         return parsed
 
-    def _read_columns(self, variables: Mapping[int, str]) -> tuple[dict[int, Floats], Mask]:
-        """The numbers of every wanted column, and the rows that the file itself marks as stray."""
-        table, marker = self._table, self._declared.stray_marker(self._table)
+    def _read_columns(self, variables: Mapping[int, str]) -> tuple[dict[int, Floats], Mask, Mask]:
+        """The numbers of every wanted column, and the rows that the file itself marks as `clock` and as `excluded`."""
+        table, flags = self._table, self._declared.flag_columns(self._table)
         blocks: dict[int, list[Floats]] = {place: [] for place in variables}
-        marked: list[Mask] = []
+        marked: dict[str, list[Mask]] = {"clock": [], "excluded": []}
         codes = unreadable = 0
-        numeric = variables.keys() - {*self._stamps.source.columns, *marker}
-        for block in table.blocks([*variables, *self._stamps.source.columns, *marker], numeric):
+        numeric = variables.keys() - {*self._stamps.source.columns, *flags}
+        for block in table.blocks([*variables, *self._stamps.source.columns, *flags], numeric):
             self._stamps.add(block)
             for place, variable in variables.items():
                 numbers = block[place]
@@ -138,15 +142,17 @@ class _TableFile:
                 values, coded = _without_codes(numbers.to_numpy(), self._declared.no_value)
                 blocks[place].append(values)
                 codes += coded
-            marks = [block[place].str.contains(word).fill_null(False).to_numpy() for place, word in marker.items()]
-            marked.append(marks[0] if marks else np.zeros(len(block[self._stamps.source.columns[0]]), bool))
-        if not marked:
+            for word, masks in marked.items():
+                marks = [block[place].str.contains(word).fill_null(False).to_numpy() for place in flags]
+                masks.append(marks[0] if marks else np.zeros(len(block[self._stamps.source.columns[0]]), bool))
+        if not marked["clock"]:
             raise UnusableFileError("All its lines are broken.", "Export it again.")
         if unreadable:
             self._parsed.notes.append(f"Cells that are not numbers were left out: {unreadable:,}.")
         if codes:
             self._parsed.notes.append(f"Codes for no value, such as -9999, were left out: {codes:,}.")
-        return {place: np.concatenate(blocks.pop(place)) for place in variables}, np.concatenate(marked)
+        columns = {place: np.concatenate(blocks.pop(place)) for place in variables}
+        return columns, np.concatenate(marked["clock"]), np.concatenate(marked["excluded"])
 
     def _check_temperature(self, readings: Series) -> None:
         """What the dates reveal about the unit and the sensor."""
