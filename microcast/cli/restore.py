@@ -22,7 +22,7 @@ app = command_app()
 @app.command("restore", epilog="Example: microcast restore --list")
 def restore_command(
     file: Annotated[
-        Path | None, typer.Argument(help="A backup's path or name. By default the newest that has your readings.")
+        Path | None, typer.Argument(help="A backup's path or name. By default the one with the most readings.")
     ] = None,
     only_list: Annotated[bool, typer.Option("--list", help="Show the backups and change nothing.")] = False,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Take that backup without asking.")] = False,

@@ -24,7 +24,12 @@ class AlertsSettings(Section):
     )
     heat_above_celsius: float = Field(32, ge=15, le=55, description="What counts as heat.")
     chance_percent: int = Field(20, ge=5, le=95, description="Warn when frost or heat is at least this likely.")
-    silent_hours: int = Field(3, ge=1, le=168, description="Warn when the station has sent nothing for this long.")
+    silent_hours: int = Field(
+        3,
+        ge=1,
+        le=168,
+        description="Warn when the station has been silent, or its thermometer has seemed faulty, for this long.",
+    )
     daily_message: bool = Field(False, description="Send tonight's low and tomorrow's high every day.")
     daily_hour: int = Field(16, ge=5, le=22, description="The hour of that message, on the 24-hour clock.")
     weekly_report: bool = Field(False, description="Send the week's scores on Monday morning. They are always saved.")
