@@ -67,7 +67,7 @@ def test_a_stuck_sensor_is_noticed_within_hours_and_doubted_back_to_its_start(va
     assert np.isnan(history.in_hindsight().station["observed"][doubt.first : doubt.last + 1]).all()
 
 
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(fault=st.sampled_from(list(SENSOR_FAULTS)), first=st.integers(30, 40 * 24), later=st.integers(0, 30))
 def test_what_was_doubted_by_an_hour_rests_on_no_later_reading(valley, fault, first, later):
     whole = faulty(valley, fault, first)

@@ -65,7 +65,9 @@ def use_app(home, monkeypatch):
 
     @asynccontextmanager
     async def opened(home, size, now, demo):
-        async with MicrocastApp(home, now, demo=demo).run_test(size=size) as pilot:
+        app = MicrocastApp(home, now, demo=demo)
+        app.animation_level = "none"  # Only finished screens are looked at.
+        async with app.run_test(size=size) as pilot:
             owner = Owner(pilot)
             await owner.settle()
             yield owner
