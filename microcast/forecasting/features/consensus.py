@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 
 from microcast.core.series import ONE_HOUR, Floats, filled, hour_stamps
-from microcast.core.variables import Variable
+from microcast.core.variables import TEMPERATURE, Variable
 from microcast.forecasting.features.inputs import Inputs, to_learned
 from microcast.forecasting.lessons import Lessons, Memory, place_in_day, sum_of_days_before
 
@@ -26,6 +26,9 @@ UNPROVEN = 1.15
 OUTLIER = 6.0
 """A value this far from the reference's has half its weight, and one twice as far has almost none."""
 
+JITTER = 1.6
+"""A model whose gap to the reference changes by this many °C an hour has half its weight. Real ones stay below."""
+
 HEEDED_FROM = 0.15
 """Below this part of the largest share, a model's departures fade too, or the regressions would fit its noise."""
 
@@ -38,11 +41,8 @@ def learn_consensus(lessons: Lessons, variable: Variable, errors: Floats) -> Non
     best = np.where(hours > 0, total / hours.clip(1e-9), np.inf).min(axis=1, keepdims=True)
     weights = ((total + 24 * UNPROVEN * np.where(np.isinf(best), 1, best + 0.01)) / (hours + 24)) ** -SHARPNESS
 
-    # Until a companion has been compared with the station at all, it serves only where the reference has no value.
-    weights[:, 1:] *= np.where(hours[:, 1:] > 0, 1, 1e-3)
-
     total, days = (sum_of_days_before(part, MEMORY) for part in (filled(errors), ~np.isnan(errors)))
-    bias, trust = total / days.clip(1e-9), days / (days + 1)
+    bias, trust = total / days.clip(1e-9), days / (days + 1) * (hours[:, None] > 0)
     shares = weights[:, None] * trust
     common = (shares * bias).sum(axis=2, keepdims=True) / shares.sum(axis=2, keepdims=True).clip(1e-30)
     lessons.tables[f"{variable.name}.model_weights"] = weights.astype(np.float32)
@@ -91,7 +91,9 @@ def build_consensus(inputs: Inputs, variable: Variable, lessons: Lessons) -> Con
     offsets = lessons.on(f"{variable.name}.model_offsets", inputs.days, place_in_day(inputs.hours))
     values = to_learned(variable, inputs.models(variable.model_name)) - np.moveaxis(offsets, -1, 0)
     weights = np.moveaxis(lessons.on(f"{variable.name}.model_weights", inputs.days), -1, 0) * ~np.isnan(values)
-    weights /= 1 + np.square(np.square(filled(values - values[0]) / OUTLIER))
+    temperatures, apart = inputs.models(TEMPERATURE.model_name), filled(values - values[0])
+    jitter = np.abs(filled(np.diff(temperatures - temperatures[0], axis=-1))).mean(axis=-1, keepdims=True)
+    weights /= (1 + np.square(np.square(apart / OUTLIER))) * (1 + (jitter / JITTER) ** 10)
     total = weights.sum(axis=0)
     shares = weights / np.where(total > 0, total, 1)
     value = np.where(total > 0, (shares * filled(values)).sum(axis=0), np.float32(np.nan))
