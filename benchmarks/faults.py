@@ -3,7 +3,7 @@
     python -m benchmarks.faults FOLDER [SITE ...]
 
 FOLDER is as for `benchmarks.accuracy`. The forecaster runs without a fine-tuned network. A fault's cost is the MAE at
-leads 1-12 of the day's 24 issues, less the same with the station silent for as long. A false frost message is a
+leads 1-12 of the day's issues, less the same with the station silent for as long. A false frost message is a
 chance that would be announced, for a night that stayed above 1 °C, and under half that with a silent station.
 """
 
@@ -18,7 +18,7 @@ import numpy as np
 from benchmarks.measure import print_table
 from microcast.core.home import Home
 from microcast.core.series import ONE_HOUR
-from microcast.forecasting.features.inputs import build_inputs
+from microcast.forecasting.features.inputs import NOW, build_inputs
 from microcast.forecasting.forecaster import forecast, learn
 from microcast.forecasting.history import load_history
 from microcast.scoring.metrics import mae
@@ -33,7 +33,7 @@ DAYS_BEFORE = 24
 
 
 def day_with(history, settings, fault, hours, first, seed):
-    """The temperatures at leads 1-12 of the 24 issues from the row `first` on, and their chances of frost."""
+    """The temperatures at leads 1-12 of a day's issues from the row `first` on, and their chances of frost."""
     faulty, day = (
         with_fault(history, fault, first, np.random.default_rng(seed), hours),
         (history.first_hour + first) // 24,
@@ -42,17 +42,22 @@ def day_with(history, settings, fault, hours, first, seed):
     return batch.estimates["temperature"][0][:, :12], batch.tables(settings, "")["forecasts"]["frost_probability"]
 
 
+def judgeable(history):
+    """The hours with a reading and a weather model's value."""
+    covered = build_inputs(history, history.station.time, 1).present[..., NOW].any(axis=0)
+    return covered & ~np.isnan(history.station["observed"])
+
+
 def trials(history, settings):
     """For each trial, the fault, its cost, and whether it gave a false frost message."""
-    inputs = build_inputs(history, history.station.time, 12)
-    good = inputs.reached[:, 0] & ~np.isnan(history.station["observed"])
-    starts = np.flatnonzero(np.convolve(good, np.ones(37), "valid") == 37) + 1
+    starts = np.flatnonzero(np.convolve(judgeable(history), np.ones(48), "valid") == 48) + 1
     random, limit = np.random.default_rng(0), settings.alerts.chance_percent / 100
     for seed, start in enumerate(random.choice(starts[starts > starts[0] + 24 * 14], TRIALS)):
         time = history.station.time[start]
         part = history.since(time - 24 * DAYS_BEFORE * ONE_HOUR).until(time + 72 * ONE_HOUR)
         first = int(np.searchsorted(part.station.time, time))
-        truth = build_inputs(part, part.station.time[first : first + 24], 24).outcomes("observed")
+        inputs = build_inputs(part, part.station.time[first : first + 24], 24)
+        truth = inputs.outcomes("observed")[inputs.reached[:, 0]]
         mild = np.fmin(np.fmin.reduce(truth, axis=1), np.nanmin(part.station["observed"][first - 15 : first + 24])) > 1
         silent = {hours: day_with(part, settings, "silent", hours, first, seed) for hours in (1, 24)}
         for fault, (hours, _) in list(SENSOR_FAULTS.items())[1:]:
@@ -76,10 +81,7 @@ def main():
                     "SELECT count_if(flags & 3 > 0), count(temperature) FROM readings"
                 ).fetchone()
             history = load_history(home, settings, EARLIEST, last)
-        judgeable = build_inputs(history, history.station.time, 12).reached[:, 0] & ~np.isnan(
-            history.station["observed"]
-        )
-        share = (~np.isnan(history.station["fault"])).sum() / judgeable.sum() + flagged / readings
+        share = (~np.isnan(history.station["fault"])).sum() / judgeable(history).sum() + flagged / readings
         costs, messages = defaultdict(list), 0
         for fault, cost, false_message in trials(history, settings):
             costs[fault].append(cost)
