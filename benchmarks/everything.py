@@ -76,7 +76,7 @@ def main() -> None:
     for days in options.days:
         with tempfile.TemporaryDirectory() as folder:
             commands.append(time_commands(days, Path(folder)))
-    shown = [screens.figures(cached_home(days), idle=15, runs=3) for days in options.days]
+    shown = [screens.figures(cached_home(days), idle=60, runs=3) for days in options.days]
     for title, columns in (("Command", commands), ("In the app", shown)):
         rows = [[name, *(column.get(name, "") for column in columns)] for name in columns[-1]]
         print_table([title, *(f"{days:,} days" for days in options.days)], rows)
