@@ -35,6 +35,7 @@ _ROOM = (15, 29)
 _DRY_BELOW = 75
 _COOLEST_SHOWER = 8
 """A downpour can cool hot air by 15 °C in an hour, but it leaves it no colder than this."""
+_SUDDEN_FALL = 4
 _STUCK_EVIDENCE = 13
 _LONGEST_GAP = 2
 
@@ -90,7 +91,7 @@ def doubted_hours(history: History, since: datetime) -> dict[datetime, Fault]:
 
 def find_doubts(history: History) -> list[Doubt]:
     evidence = _gather(history)
-    return sorted([*_stuck(evidence), *_misplaced(evidence)], key=lambda doubt: doubt.noticed)
+    return sorted([*_stuck(evidence), *_misplaced(evidence), *_dips(evidence)], key=lambda doubt: doubt.noticed)
 
 
 def _gather(history: History) -> _Evidence:
@@ -157,9 +158,7 @@ def _misplaced(evidence: _Evidence) -> Iterator[Doubt]:
     far = furthest > np.where(may_be_a_shower, 13, 9) + 3 * scale
     leap = np.minimum(*(np.sign(surprise) * (each - _before(each)) for each in (surprise, reading)))
     leapt = (leap > 3.5 + scale) & (np.abs(surprise) > 2.5 + 2 * scale) & ~may_be_a_shower
-    ends = reading, _before(reading)
-    glitch = (np.minimum(*ends) - evidence.lowest > 3.5 + scale) & (evidence.lowest <= _COOLEST_SHOWER)
-    since = np.where(far | leapt | glitch, 0, -1)
+    since = np.where(far | leapt, 0, -1)
     for hours in (8, 4):
         station, models = (
             np.ptp([_before(each, lag) for lag in range(hours + 1)], axis=0) for each in (reading, evidence.expected)
@@ -173,6 +172,16 @@ def _misplaced(evidence: _Evidence) -> Iterator[Doubt]:
             first = max(noticed - int(since[noticed]), last + 1)
             last = _end_of(evidence, noticed, far, like_a_room)
             yield Doubt("indoors" if like_a_room[noticed] else "implausible", first, noticed, last)
+
+
+def _dips(evidence: _Evidence) -> Iterator[Doubt]:
+    """A sudden fall in cool air would pass for a frost. It may be a cold pool, so only its first hour is doubted."""
+    reading, surprise = evidence.reading, evidence.surprise
+    fall = np.minimum(*(_before(each) - each for each in (surprise, reading)))
+    between_hours = np.minimum(reading, _before(reading)) - evidence.lowest
+    sudden = ((fall > _SUDDEN_FALL) & (-surprise > 2 + evidence.scale / 2)) | (between_hours > _SUDDEN_FALL)
+    for hour in np.flatnonzero(sudden & (evidence.lowest <= _COOLEST_SHOWER)).tolist():
+        yield Doubt("implausible", hour, hour, hour)
 
 
 def _end_of(evidence: _Evidence, noticed: int, far: Mask, like_a_room: Mask) -> int:

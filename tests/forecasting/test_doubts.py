@@ -51,6 +51,14 @@ def test_weather_that_the_models_missed_is_believed(valley, first, change):
     assert [doubt for doubt in doubts if doubt.last >= first - 24] == []
 
 
+def test_a_cold_pool_that_fills_at_once_is_believed_from_its_second_hour(valley):
+    offset = np.full(len(valley.station), -valley.station["temperature"][EVENING] + 6)
+    offset[EVENING : EVENING + 8] -= 4.2
+    names = ("observed", "temperature", "temperature_min", "temperature_max")
+    doubts = find_doubts(with_station(valley, **{name: valley.station[name] + offset for name in names}))
+    assert [(doubt.first, doubt.last) for doubt in doubts if doubt.last >= EVENING - 24] == [(EVENING, EVENING)]
+
+
 @pytest.mark.parametrize("fault", list(SENSOR_FAULTS)[1:])
 def test_a_fault_costs_little_more_than_silence(valley, fault):
     times = valley.station.time[EVENING : EVENING + 24]
