@@ -99,7 +99,8 @@ def test_from_the_services_to_the_screens(home, microcast, query, tmp_path, monk
     assert query("SELECT count(*) FROM readings") == [(len(old) + len(licor.held(old[0], MORNING)),)]
 
     first_hours = query("SELECT temperature FROM forecast_hours WHERE lead <= 12 ORDER BY origin, lead")
-    issued = [value for (value,) in first_hours]
+    # Single precision makes 8.85 a little more, which would round the other way.
+    issued = [round(value, 2) for (value,) in first_hours]
     assert len(issued) == 24
     assert [value for value in issued[12:] if f"{value:.1f}" not in now_screen] == []
     assert f"{80 - garden(MORNING):.0f} %" in now_screen

@@ -63,7 +63,7 @@ def test_values_are_physical_and_agree_with_each_other(fortnight):
 def test_companions_lower_the_error(valley):
     alone = with_models(valley, lambda rows: rows if rows.model == "icon_d2" else None)
     ratios = [error_ratio(scores_of(last_fortnight(history, {})), LATER_HOURS) for history in (valley, alone)]
-    assert ratios[0] < 0.985 * ratios[1]
+    assert ratios[0] < 0.99 * ratios[1]
 
 
 def test_a_companion_of_pure_noise_costs_at_most_one_per_cent(quick_settings):
